@@ -84,7 +84,7 @@ def test_a_damaged_file_is_named(tmp_path, name):
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_every_format_opens_whole_without_its_plugin(tmp_path, version):
     """These folders stand for users' results. Never write them again: add one for each new format."""
-    folder = shutil.copytree(STORED / f"format-{version}", tmp_path / "study")
+    folder = shutil.copytree(STORED / f"format-{version}" / "plugin", tmp_path / "study")
     results = ib.load(folder)
     assert ib.format_table(results.summary, "csv") == (folder / "summary.csv").read_text()
     assert results.study["methods"] == ["wald", "padded", "padded(noisy=True)"]
