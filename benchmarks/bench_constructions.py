@@ -1,6 +1,6 @@
 """Building the tables of the Neyman constructions, from nothing."""
 
-from intervalbench.methods._construction.sweep import _recent_sweep
+from intervalbench.methods.onoff.constructions._sweep import _recent_sweep
 
 import intervalbench as ib
 from timing import GRID, in_draw_units, timed

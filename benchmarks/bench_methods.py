@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import intervalbench as ib
-from intervalbench import registry
+from intervalbench.registry import lookup as registry
 from timing import GRID, Row, command, duration, timed
 
 SIZES = {"5": 5, "1e3": 1e3, "1e6": 1e6, "1e9": 1e9}

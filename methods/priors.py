@@ -7,13 +7,12 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Literal
 
 import numpy as np
+from intervalbench.methods._numerics.counts import ALL_TARGETS, BOTH_SIDES
+from intervalbench.methods._numerics.fitting import ESTIMATORS, fitted, through_quantiles
 from numpy.typing import ArrayLike
 
 from intervalbench import Floats, IntervalMethod, parse_spec
 from intervalbench.limits import MAX_EARLIER_COUNTS, MAX_PRIOR_RATE, MAX_PRIOR_SHAPE, MIN_PRIOR_SHAPE
-
-from ._counts import ALL_TARGETS, BOTH_SIDES
-from ._fitting import ESTIMATORS, fitted, through_quantiles
 
 
 class Prior:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import intervalbench
-from intervalbench import registry
+from intervalbench.registry import lookup as registry
 
 ROOT = Path(__file__).parent.parent
 SOURCE = ROOT / "src" / "intervalbench"
@@ -17,11 +17,12 @@ SOURCE = ROOT / "src" / "intervalbench"
 LAYERS = [
     {"__main__", "cli"},
     {"study", "report", "testing"},
-    {"engines"},
-    {"registry", "discovery"},
-    {"problems"},
+    {"proof", "observe"},
+    {"engine"},
+    {"registry"},
+    {"problem", "count_problem", "laws", "dispersed", "parameters"},
     {"method"},
-    {"compiled", "limits", "messages", "options", "progress", "specs"},
+    {"kernels", "limits", "messages", "options", "progress", "specs"},
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
 
@@ -65,7 +66,7 @@ def test_engines_know_no_method_and_no_count_by_name():
         "m",
         *(name for problem in registry.problems() for name in registry.methods_for(problem)),
     }
-    for file in (SOURCE / "engines").glob("*.py"):
+    for file in (SOURCE / "engine").glob("*.py"):
         nodes = list(ast.walk(ast.parse(file.read_text(encoding="utf-8"))))
         words = {node.value for node in nodes if isinstance(node, ast.Constant)}
         words |= {node.attr for node in nodes if isinstance(node, ast.Attribute)}

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import intervalbench as ib
-from intervalbench.problems.parameters import parse_values
-from intervalbench.registry import get_method
+from intervalbench.parameters import parse_values
+from intervalbench.registry.lookup import get_method
 from intervalbench.specs import parse_spec, value_text
 from toy_methods import Coin, Fragile
 
@@ -38,7 +38,7 @@ DATA = {"y": 5, "w": 2, "m": 0.8}
         ({"level": 1 - 1e-12}, "six sigma"),
         ({"level": 0.4, "side": "upper"}, r"above 0\.5"),
         ({"target": "thetta"}, "Did you mean 'theta'. Valid: q, b, theta"),
-        ({"side": "lower"}, "Valid: two-sided, upper"),
+        ({"side": "left"}, "Valid: two-sided, upper, lower"),
         ({"problem": "on-off"}, "Did you mean 'onoff'"),
         ({"seed": -1}, "not -1"),
     ],

@@ -7,7 +7,7 @@ import intervalbench.methods
 import pytest
 
 import intervalbench as ib
-from intervalbench import registry
+from intervalbench.registry import lookup as registry
 
 PLUGIN = """
 from dataclasses import dataclass
@@ -82,7 +82,7 @@ def test_one_name_may_serve_two_problems_but_not_one_twice(tmp_path):
 
 
 def test_naming_a_shipped_file_as_a_plugin_is_no_clash():
-    ib.load_plugin(Path(intervalbench.methods.__path__[0]) / "wald.py")
+    ib.load_plugin(Path(intervalbench.methods.__path__[0]) / "onoff" / "wald.py")
     assert upper("wald") > 0
 
 

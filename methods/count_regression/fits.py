@@ -4,11 +4,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from intervalbench.methods._numerics.libraries import Fitted
+from intervalbench.methods._numerics.regression import (
+    design_matrix,
+    require_convergence,
+    require_finite_slope,
+    slope_ends,
+)
 
 from intervalbench import Data, Query
-
-from .._libraries import Fitted
-from .._regression import design_matrix, require_convergence, require_finite_slope, slope_ends
 
 _LEAST_EXCESS = 1e-3  # below it the Hessian is lost to rounding, and Poisson errors are within 0.05%
 

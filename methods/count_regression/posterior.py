@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
+from intervalbench.methods._numerics.libraries import Sampled
+from intervalbench.methods._numerics.regression import standardized
+from intervalbench.methods._numerics.sampling import Fit, sample
 
 from intervalbench import Data, Refusal
 from intervalbench.limits import MAX_COM_POISSON_COUNT
-
-from .._libraries import Sampled
-from .._pymc.sampling import Fit, sample
-from .._regression import standardized
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,11 @@ from functools import lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
+from intervalbench.methods._numerics.regression import COVARIATE, SIZE, Regression
 from numpy.typing import ArrayLike
 
 from intervalbench import LAW_PARAMETERS, CountLaw, Data, Number, Scenario, count_law
 from intervalbench.limits import MAX_COUNT, MAX_REGRESSION_TERMS
-
-from .._regression import COVARIATE, SIZE, Regression
 
 
 class CountRegression(Regression):

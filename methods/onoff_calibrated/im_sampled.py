@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from intervalbench.methods._numerics.histogram import histogram
+from intervalbench.methods._numerics.weighted import draw_means
+from intervalbench.methods.onoff.inferential.im_sampled import IMSampled
 
 from intervalbench import Data, Distribution, Floats, Intervals, Query
-
-from .._histogram import histogram
-from .._weighted import draw_means
-from ..im_sampled import IMSampled
 
 _TINY = 1e-200  # stands for an m* of 0, since a quantile cannot be interpolated beside an infinite b*
 _HUGE = 1e100  # a b* above it is infinite

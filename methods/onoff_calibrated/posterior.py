@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from intervalbench.methods._numerics.counts import BOTH_SIDES
+from intervalbench.methods._numerics.libraries import Sampled
+from intervalbench.methods._numerics.sampling import Fit, sample
 
 from intervalbench import Data
-
-from .._counts import BOTH_SIDES
-from .._libraries import Sampled
-from .._pymc.sampling import Fit, sample
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from intervalbench.methods._numerics.counts import BOTH_SIDES
+from intervalbench.methods._numerics.likelihood import poisson_deviance, positive_root
+from intervalbench.methods._numerics.roots import newton
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
-
-from .._counts import BOTH_SIDES
-from .._likelihood import poisson_deviance, positive_root
-from .._roots import newton
 
 _TARGETS = ("q", "b", "m")
 _Q, _B, _M = range(3)

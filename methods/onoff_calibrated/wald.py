@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from intervalbench.methods._numerics.counts import BOTH_SIDES, cut_at_zero
 
 from intervalbench import Data, IntervalMethod, Intervals, Query
-
-from .._counts import BOTH_SIDES, cut_at_zero
 
 
 @dataclass(frozen=True)

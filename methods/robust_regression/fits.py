@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from intervalbench.methods._numerics.libraries import Fitted
+from intervalbench.methods._numerics.regression import design_matrix, require_convergence, slope_ends
 
 from intervalbench import Data, Floats, Query
-
-from .._libraries import Fitted
-from .._regression import design_matrix, require_convergence, slope_ends
 
 _MAX_ITERATIONS = 5000
 

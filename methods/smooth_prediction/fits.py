@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from intervalbench.methods._numerics.libraries import Fitted
+from intervalbench.methods._numerics.regression import require_convergence, standardized
 
 from intervalbench import Data, Floats, Intervals, Query, Refusal
-
-from .._libraries import Fitted
-from .._regression import require_convergence, standardized
 
 LOG_SQUARE_BIAS = -np.euler_gamma - math.log(2)  # the mean of log Z^2 for a standard normal Z: -1.27
 _VARIANCE_PENALTY = 0.1  # log squares are noisy: this leaves about four degrees of freedom at n = 1,000

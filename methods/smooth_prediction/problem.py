@@ -5,11 +5,10 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
+from intervalbench.methods._numerics.regression import COVARIATE, RESPONSE, SIZE, Regression
 from numpy.typing import ArrayLike
 
 from intervalbench import Data, Floats, Number, Scenario
-
-from .._regression import COVARIATE, RESPONSE, SIZE, Regression
 
 PLACES = np.linspace(0, 100, 11)
 _AT = replace(COVARIATE, meaning="the values of x at which to predict")

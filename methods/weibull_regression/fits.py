@@ -4,12 +4,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from intervalbench.methods._numerics.libraries import Fitted, Sampled
+from intervalbench.methods._numerics.regression import (
+    design_matrix,
+    require_convergence,
+    require_finite_slope,
+    slope_ends,
+    standardized,
+)
+from intervalbench.methods._numerics.sampling import Fit, sample
 
 from intervalbench import Data, Floats, Query
-
-from .._libraries import Fitted, Sampled
-from .._pymc.sampling import Fit, sample
-from .._regression import design_matrix, require_convergence, require_finite_slope, slope_ends, standardized
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 import numpy as np
+from intervalbench.methods._numerics.regression import COVARIATE, SIZE, Regression
 from numpy.typing import ArrayLike
 
 from intervalbench import Data, Number, Scenario
-
-from .._regression import COVARIATE, SIZE, Regression
 
 
 class WeibullRegression(Regression):

@@ -10,7 +10,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
 import intervalbench as ib
-from intervalbench.engines.calibrate import NoLevelIsEnough
+from intervalbench.proof.calibration import NoLevelIsEnough
 
 HERE = Path(__file__).resolve().parent
 RATIOS, LEVELS = (0.2, 0.8, 3, 20), (0.68, 0.9, 0.95)

@@ -19,7 +19,7 @@ from .options import checked, label_of, option_fields, option_types
 from .progress import track
 
 Floats = NDArray[np.float64]
-SIDES = ("two-sided", "upper")
+SIDES = ("two-sided", "upper", "lower")
 _NORMAL = NormalDist()
 
 
@@ -77,13 +77,13 @@ class Query:
             raise ValueError(f"The level must be between 0 and 1, such as {example:.10g}, not {shown}.")
         if 1 - self.level < MIN_ERROR_RATE:
             raise ValueError(f"The level is limited to six sigma, {1 - MIN_ERROR_RATE}, not {level}.")
-        if self.side == "upper" and self.level <= 0.5:
-            raise ValueError(f"An upper limit needs a level above 0.5, not {level}.")
+        if self.side != "two-sided" and self.level <= 0.5:
+            raise ValueError(f"A one-sided limit needs a level above 0.5, not {level}.")
 
     @property
     def tail(self) -> float:
-        """The probability left beyond each end: all of `1 - level` for an upper limit, else half."""
-        return 1 - self.level if self.side == "upper" else (1 - self.level) / 2
+        """The probability left beyond each end: all of `1 - level` for a one-sided limit, else half."""
+        return (1 - self.level) / 2 if self.side == "two-sided" else 1 - self.level
 
     @property
     def z(self) -> float:

@@ -102,7 +102,7 @@ def test_a_failure_prints_results_and_exits_1():
 
 def test_a_plugins_methods_join_the_default_ones(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("intervalbench.problems.onoff.OnOff.default_methods", ("wald", "cls"))
+    monkeypatch.setattr("intervalbench.methods.onoff.problem.OnOff.default_methods", ("wald", "cls"))
     run("new", "mine")
     assert run("compare", "--plugin", "mine.py", "--format", "csv").frame.method.tolist() == ["wald", "mine"]
 

@@ -113,7 +113,7 @@ def test_a_bad_file_is_explained(read, text, message):
 
 
 def test_a_huge_file_is_refused_unread(read, monkeypatch):
-    monkeypatch.setattr("intervalbench.problems.sheet.MAX_FILE_BYTES", 10)
+    monkeypatch.setattr("intervalbench.observe.sheet.MAX_FILE_BYTES", 10)
     assert "the limit is 10" in read(CLEAN).err
 
 

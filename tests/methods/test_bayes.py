@@ -8,9 +8,15 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from intervalbench.methods import Bayes
-from intervalbench.methods._cells import TABLE_SHAPE, as_cells
-from intervalbench.methods._credible import _LAST_SIZE, CENTRAL, SHORTEST, _interval, posterior_in
-from intervalbench.methods._mixture import reach_for
+from intervalbench.methods._numerics.mixture import reach_for
+from intervalbench.methods.onoff.posterior._cells import TABLE_SHAPE, as_cells
+from intervalbench.methods.onoff.posterior._credible import (
+    _LAST_SIZE,
+    CENTRAL,
+    SHORTEST,
+    _interval,
+    posterior_in,
+)
 from intervalbench.methods.priors import Gamma
 from scipy import special, stats
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from intervalbench.methods import BayesPyMC
 
 import intervalbench as ib
-from intervalbench.registry import get_method
+from intervalbench.registry.lookup import get_method
 
 pytestmark = pytest.mark.pymc
 

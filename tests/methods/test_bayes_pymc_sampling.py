@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 from intervalbench.methods import BayesPyMC
-from intervalbench.methods._pymc.sampling import Fit, ends_of_draws
+from intervalbench.methods._numerics.sampling import Fit, ends_of_draws
 from scipy import stats
 
 import intervalbench as ib

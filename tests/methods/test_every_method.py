@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import intervalbench as ib
-from intervalbench import registry
+from intervalbench.registry import lookup as registry
 from intervalbench.testing import parametrize_with_checks
 from whole_range import levels, observations
 

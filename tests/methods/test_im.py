@@ -5,12 +5,18 @@ import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from intervalbench.methods._gamma import gamma_tails, poisson_term
-from intervalbench.methods._inversion import LEAST_COUNT, PATCHES_SHAPE, Difference, invert, inverted_tails
+from intervalbench.methods._numerics.gamma import gamma_tails, poisson_term
+from intervalbench.methods._numerics.inversion import (
+    LEAST_COUNT,
+    PATCHES_SHAPE,
+    Difference,
+    invert,
+    inverted_tails,
+)
 from scipy import stats
 
 import intervalbench as ib
-from intervalbench import registry
+from intervalbench.registry import lookup as registry
 from mixture_oracle import difference_tails
 from whole_range import SIX_SIGMA, counts, levels, observations
 

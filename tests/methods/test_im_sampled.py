@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from intervalbench.methods import IM, IMSampled
-from intervalbench.methods._weighted import solve_means
+from intervalbench.methods._numerics.weighted import solve_means
 from scipy import optimize, stats
 
 import intervalbench as ib

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from intervalbench.methods._construction import sweep
-from intervalbench.methods._construction.sums import bulge
+from intervalbench.methods.onoff.constructions import _sweep as sweep
+from intervalbench.methods.onoff.constructions._sums import bulge
 from scipy.stats import poisson
 
 import intervalbench as ib

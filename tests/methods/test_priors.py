@@ -8,7 +8,7 @@ from intervalbench.methods import Bayes
 from intervalbench.methods.priors import Gamma, as_prior
 from scipy import optimize, stats
 
-from intervalbench import registry
+from intervalbench.registry import lookup as registry
 
 WAYS = ["likelihood", "moments", "random-weighting"]
 COUNTS = np.array([3, 9, 0, 5, 14, 2, 7, 21])

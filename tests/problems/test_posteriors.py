@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from intervalbench.methods._pymc.quiet import quietly
+from intervalbench.methods._numerics.quiet import quietly
 from intervalbench.methods.count_regression import plot_predictive, posterior, predictive
 from scipy import stats
 
@@ -70,7 +70,7 @@ def test_with_much_data_the_weibull_posterior_is_the_likelihood(kind):
 
 
 def test_a_study_builds_its_model_once():
-    from intervalbench.methods._pymc.sampling import _compiled
+    from intervalbench.methods._numerics.sampling import _compiled
 
     before = _compiled.cache_info().misses
     result = ib.compare("bayes-pymc", problem="count-regression", n=[10, 20], slope=[0, 1], replicates=2)

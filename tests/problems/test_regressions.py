@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import optimize, stats
 
 import intervalbench as ib
-from intervalbench import registry
+from intervalbench.registry import lookup as registry
 
 Z = stats.norm.ppf(0.975)
 FITS = [

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import intervalbench as ib
-from intervalbench import registry
+from intervalbench.registry import lookup as registry
 from intervalbench.study import keys
 from intervalbench.study.runner import _Queue, _Task
 from intervalbench.study.snapshot import imported
@@ -163,14 +163,16 @@ class Mine(ib.IntervalMethod):
 
 def test_a_key_covers_shipped_helpers_and_methods_that_a_plugin_calls(tmp_path):
     own = keys.Identity(registry.get_method("wald", "onoff"), Sources([]), "onoff").modules
-    assert "intervalbench.methods._counts" in own
-    assert "intervalbench.methods.im" not in own
+    assert "intervalbench.methods._numerics.counts" in own
+    assert "intervalbench.methods.onoff.inferential.im" not in own
     (tmp_path / "wrap.py").write_text(
         'from intervalbench.methods import Wald\ndef f(): ib.interval("im", y=1)'
     )
     sources = Sources([tmp_path / "wrap.py"])
     reached, _ = sources.reach(sources.plugins.values(), "onoff")
-    assert {f"intervalbench.methods.{name}" for name in ("wald", "im", "_difference")} <= reached.keys()
+    assert {
+        f"intervalbench.methods.{name}" for name in ("onoff.wald", "onoff.inferential.im")
+    } <= reached.keys()
 
 
 def test_a_published_method_is_imported_again_after_an_edit(bench, monkeypatch):
@@ -185,7 +187,7 @@ def test_a_published_method_is_imported_again_after_an_edit(bench, monkeypatch):
 
 
 def test_a_shipped_file_that_differs_here_is_imported_as_it_was_sent():
-    name, sources = "intervalbench.methods.wald", Sources([])
+    name, sources = "intervalbench.methods.onoff.wald", Sources([])
     sources.reach([name])
     sent = sources.modules[name]._replace(text=sources.modules[name].text.replace(b"query.z", b"1"))
     usual = ib.interval("wald", y=100, w=0, m=1).upper

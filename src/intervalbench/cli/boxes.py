@@ -26,7 +26,7 @@ def worst_case(
 
     A RANGE such as 0:10 is every value between its ends. Each value of a list gets rows of its own.
     """
-    from ..engines.surveys import survey_worst_cases
+    from ..proof.tables import survey_worst_cases
     from ..report import terminal
 
     asked = shared.request(method, plugin, problem, level, target, side, exact=True)
@@ -51,7 +51,7 @@ def calibrate(
 
     Each runs at the nominal level at which its proved worst case over the box reaches --level.
     """
-    from ..engines.surveys import survey_calibrations
+    from ..proof.tables import survey_calibrations
     from ..report import terminal
 
     asked = shared.request(method, plugin, problem, level, target, side, exact=True)

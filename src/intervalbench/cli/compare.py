@@ -34,8 +34,8 @@ def compare(
 
     VALUES are a number, a list (0,1,2) or a grid with both ends (0:10:0.5). Every combination is run.
     """
-    from ..engines.comparison import Comparison
-    from ..engines.plan import plan_for
+    from ..engine.comparison import Comparison
+    from ..engine.plan import plan_for
     from ..report import terminal
 
     asked = shared.request(method, plugin, problem, level, target, side, seed, exact)

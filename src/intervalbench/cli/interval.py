@@ -42,8 +42,8 @@ def interval(
     ] = None,
 ) -> None:
     """Each method's interval for your own counts."""
-    from ..engines.answers import answer
-    from ..problems.observations import Observations, read_observations
+    from ..observe.answers import answer
+    from ..observe.columns import Observations, read_observations
     from ..report import terminal
 
     asked = shared.request(method, plugin, problem, level, target, side, seed)

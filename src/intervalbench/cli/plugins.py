@@ -15,7 +15,7 @@ def methods(
     form: shared.FormatOption = Format.table,
 ) -> None:
     """List the methods of each problem, and what they serve."""
-    from .. import registry
+    from ..registry import lookup as registry
     from ..report import catalogue
 
     for file in plugin or ():
@@ -46,7 +46,7 @@ def check(
     problem: shared.ProblemOption = "onoff",
 ) -> None:
     """Run the conformance checks on a method."""
-    from ..registry import get_method, load_plugin
+    from ..registry.lookup import get_method, load_plugin
     from ..testing.checks import checks_for
 
     for file in plugin or ():

@@ -15,7 +15,7 @@ import typer
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ..engines.plan import Request
+    from ..engine.plan import Request
 
 _RESULTS: ContextVar[TextIO] = ContextVar("results")
 
@@ -66,7 +66,7 @@ def assignments(option: str, texts: Texts, **named: Texts) -> dict[str, str]:
 
 
 def numbers(name: str, text: str) -> list[float]:
-    from ..problems.parameters import THOUSANDS, parse_values
+    from ..parameters import THOUSANDS, parse_values
 
     values = parse_values(name, text)
     if THOUSANDS.fullmatch(text):
@@ -86,8 +86,8 @@ def request(
     seed: int = 0,
     exact: bool = False,
 ) -> Request:
-    from ..engines.plan import make_request
-    from ..registry import load_plugin
+    from ..engine.plan import make_request
+    from ..registry.lookup import load_plugin
 
     added = [entry for file in plugins or () for entry in load_plugin(file).methods]
     return make_request(

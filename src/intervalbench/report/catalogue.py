@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ..discovery import Entry
 from ..method import as_names
 from ..options import default_of, option_fields
-from ..problems.base import Problem
-from ..registry import methods_for
+from ..problem import Problem
+from ..registry.discovery import Entry
+from ..registry.lookup import methods_for
 from ..specs import value_text
 from .terminal import WIDTH
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..engines.evaluate import evaluate
-from ..engines.plan import Methods, Request, make_request
+from ..engine.evaluate import evaluate
+from ..engine.plan import Methods, Request, make_request
 from ..messages import error_text, unknown
 from ..method import Data, Distribution, IntervalMethod, Query
-from ..problems.base import Problem
+from ..problem import Problem
 from .selection import percent, place_of
 from .style import WIDTH, Figure, legend, look, styled
 

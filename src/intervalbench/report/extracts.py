@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..engines.comparison import Comparison
-from ..engines.length_bound import length_bound
-from ..engines.measures import FAILED, SOUND, Ends
-from ..engines.scenarios import Scenarios
+from ..engine.comparison import Comparison
+from ..engine.measures import FAILED, SOUND, Ends
+from ..engine.scenarios import Scenarios
 from ..method import Floats
-from ..problems.parameters import Range
+from ..parameters import Range
+from ..proof.length_bound import length_bound
 
 SAMPLE_SIZE = 1000
 _FEWEST_POINTS = 5  # along each side of a box, for Simpson's rule to stand for its mean

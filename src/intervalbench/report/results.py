@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..engines.comparison import Comparison, below_level
-from ..engines.plan import Plan
+from ..engine.comparison import Comparison, below_level
+from ..engine.plan import Plan
 from .extracts import bounds_of, middle_scenario, sample_of
 
 TABLES = ("summary", "standard_errors", "differences", "failures", "diagnostics", "sample", "bounds")

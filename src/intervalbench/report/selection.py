@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..engines.comparison import Comparison
+from ..engine.comparison import Comparison
 from ..messages import describe, unknown
 from .results import Results
 

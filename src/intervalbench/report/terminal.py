@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from ..count_problem import CountProblem
 from ..messages import describe
-from ..problems.counts import CountProblem
 from .digits import coverage_digits, length_digits
 
 if TYPE_CHECKING:
-    from ..engines.answers import Answers
-    from ..engines.comparison import Comparison
-    from ..engines.surveys import Survey
+    from ..engine.comparison import Comparison
+    from ..observe.answers import Answers
+    from ..proof.tables import Survey
 
 WIDTH = 80
 _LABEL = 20

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..engines.comparison import SIGNIFICANCE, below_level
+from ..engine.comparison import SIGNIFICANCE, below_level
 from .digits import coverage_digits
 from .selection import Result, Selection, percent, place_of, selections, text_of
 

@@ -9,11 +9,11 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from ..engines.plan import Plan, make_queries, make_request, plan_for
-from ..engines.scenarios import make_scenarios
+from ..engine.plan import Plan, make_queries, make_request, plan_for
+from ..engine.scenarios import make_scenarios
 from ..limits import MAX_FILE_BYTES
 from ..messages import unknown
-from ..registry import get_problem
+from ..registry.lookup import get_problem
 
 
 def _as_list(value: Any) -> Any:

@@ -18,7 +18,7 @@ import numpy as np
 
 from .sources import NUMERICAL, Sources
 
-_HARNESS = ("method.py", "compiled.py", "engines/evaluate.py", "engines/jobs.py", "engines/simulate.py")
+_HARNESS = ("method.py", "kernels.py", "engine/evaluate.py", "engine/jobs.py", "engine/simulate.py")
 _PLACE_OF_PLUGIN = re.compile(r"(intervalbench_plugin_.*)_[0-9a-f]{8}")
 
 

@@ -10,12 +10,12 @@ from typing import Any
 
 import cloudpickle
 
-from .. import registry
-from ..engines.comparison import Comparison
-from ..engines.length_bound import length_bound
-from ..engines.plan import Plan
+from ..engine.comparison import Comparison
+from ..engine.plan import Plan
 from ..limits import MAX_JOBS
 from ..method import Intervals
+from ..proof.length_bound import length_bound
+from ..registry import lookup as registry
 from ..report.extracts import bounds_of
 from ..report.results import TABLES, Results, describe_plan
 from .file import Study, read_study

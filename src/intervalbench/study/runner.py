@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..engines.jobs import Job
-from ..engines.table import Indices, distinct
+from ..engine.jobs import Job
+from ..engine.table import Indices, distinct
 from ..method import Data, Intervals
 from ..progress import track
 from .keys import digest

@@ -11,8 +11,8 @@ from types import ModuleType
 
 import intervalbench
 
-from .. import registry
-from ..discovery import Source
+from ..registry import lookup as registry
+from ..registry.discovery import Source
 from .sources import SHIPPED, Module, folder_of
 
 

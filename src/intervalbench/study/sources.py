@@ -11,8 +11,8 @@ from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import registry
-from ..discovery import plugin_module
+from ..registry import lookup as registry
+from ..registry.discovery import plugin_module
 from ..specs import parse_spec
 
 SHIPPED = "intervalbench.methods"

@@ -11,11 +11,11 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 
 import pandas as pd
 
-from ..engines.comparison import Comparison
-from ..engines.plan import Plan, make_queries
-from ..engines.scenarios import make_scenarios
+from ..engine.comparison import Comparison
+from ..engine.plan import Plan, make_queries
+from ..engine.scenarios import make_scenarios
 from ..method import Data, IntervalMethod, Intervals, Query
-from ..registry import get_problem
+from ..registry.lookup import get_problem
 from ..report.formats import csv_text
 from ..report.results import TABLES, Results
 from .folder import INTERVALS, MANIFEST, RESULTS, manifest_text, read_manifest, write

@@ -18,8 +18,8 @@ from typing import Any
 import cloudpickle
 from threadpoolctl import threadpool_limits
 
-from ..engines.jobs import Job
-from ..engines.plan import Plan
+from ..engine.jobs import Job
+from ..engine.plan import Plan
 from ..messages import error_text
 from ..method import Data, Intervals
 from .keys import versions_of

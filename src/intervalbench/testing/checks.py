@@ -8,16 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ..engines.apply import describe_row, failure_text
-from ..engines.evaluate import evaluate, evaluate_outcomes
-from ..engines.queries import make_query
-from ..engines.scenarios import make_scenarios
-from ..engines.simulate import Replicates
+from ..count_problem import CountProblem
+from ..engine.evaluate import describe_row, evaluate, evaluate_outcomes, failure_text
+from ..engine.queries import make_query
+from ..engine.scenarios import make_scenarios
+from ..engine.simulate import Replicates
 from ..method import Data, IntervalMethod, Intervals, Query, Refusal, as_names
-from ..problems.base import Problem
-from ..problems.counts import CountProblem
-from ..problems.onoff import KnownBackground, OnOff
-from ..registry import MethodLike, get_method, get_problem
+from ..problem import Problem
+from ..registry.lookup import MethodLike, get_method, get_problem
 
 FIVE_SIGMA = 0.9999994266968563
 _Row = tuple[float, float, float]  # y, w, m
@@ -40,7 +38,7 @@ class _Trial:
 
     def counts(self, *rows: _Row) -> Data:
         y, w, m = np.array(rows, dtype=np.float64).T
-        return Data(y=y, w=w, m=m) if isinstance(self.problem, OnOff) else Data(y=y, b=w / m)
+        return Data(y=y, w=w, m=m) if self.problem.name == "onoff" else Data(y=y, b=w / m)
 
     def uppers(self, *rows: _Row, **changes: Any) -> list[float]:
         """Up to the first row that is past a limit which the method states, by refusing."""
@@ -51,7 +49,7 @@ class _Trial:
         return uppers
 
     def ordinary(self) -> Data:
-        if isinstance(self.problem, OnOff | KnownBackground):
+        if self.problem.name in ("onoff", "known-background"):
             return self.counts((5, 2, 0.8), (0, 1, 0.8), (12, 1, 5), (5, 2, 0.8), (30, 9, 0.8), (2, 7, 5))
         return next(Replicates(self.problem, make_scenarios(self.problem, {})[0], 0, 4).blocks(0, 4))[1]
 
@@ -167,7 +165,7 @@ class Check:
 def checks_for(method: IntervalMethod, problem: Problem | str) -> list[Check]:
     problem = get_problem(problem)
     next(_queries(method, problem))
-    tests = _OF_COUNTS + _OF_ANY if isinstance(problem, OnOff | KnownBackground) else _OF_ANY
+    tests = _OF_COUNTS + _OF_ANY if problem.name in ("onoff", "known-background") else _OF_ANY
     return [Check(test, problem) for test in tests]
 
 

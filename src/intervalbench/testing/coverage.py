@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..engines.box import make_boxes
-from ..engines.comparison import Comparison
-from ..engines.plan import Request, make_request, plan_for, require_tabled
-from ..engines.worst_case import proof_gap, worst_over
+from ..engine.comparison import Comparison
+from ..engine.plan import Request, make_request, plan_for, require_tabled
 from ..messages import describe
-from ..problems.base import Problem
-from ..problems.parameters import Number
-from ..registry import MethodLike
+from ..parameters import Number
+from ..problem import Problem
+from ..proof.box import make_boxes
+from ..proof.worst_case import proof_gap, worst_over
+from ..registry.lookup import MethodLike
 from .evidence import (
     ERROR_RATE,
     TOLERANCE,

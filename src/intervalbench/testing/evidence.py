@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ..engines.box import ranges_in
-from ..engines.comparison import Comparison
-from ..engines.jobs import Job
-from ..engines.plan import Plan, Request, is_tabled, plan_for
+from ..engine.comparison import Comparison
+from ..engine.jobs import Job
+from ..engine.plan import Plan, Request, is_tabled, plan_for
 from ..messages import describe, number_text
 from ..method import Data, Intervals, Query
-from ..problems.parameters import Number, Range
-from ..registry import is_installed
+from ..parameters import Number, Range
+from ..proof.box import ranges_in
+from ..registry.lookup import is_installed
 
 _FIRST_LOOK = 100  # replicates
 ERROR_RATE = Number("the chance of a wrong verdict", low=1e-12, high=0.5)

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 
-from ..registry import methods_for
+from ..registry.lookup import methods_for
 
 
 def write_scaffold(name: str, folder: Path) -> list[Path]:

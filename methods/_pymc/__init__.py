@@ -1,1 +1,0 @@
-"""What the PyMC methods share. No module here imports PyMC until it is called."""

@@ -1,0 +1,1 @@
+"""The on/off problem, with a measured or a known background, and its methods."""

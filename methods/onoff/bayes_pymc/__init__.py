@@ -1,0 +1,1 @@
+"""The posterior through PyMC. No module here imports PyMC until it is called."""

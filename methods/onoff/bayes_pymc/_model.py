@@ -1,0 +1,108 @@
+"""The on/off problem as a PyMC model."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from intervalbench.methods._numerics.quiet import quietly
+from intervalbench.methods.priors import Gamma, JointJeffreys, Prior
+
+from ._priors import HierarchicalGamma, Histogram
+
+DATA = ("on_count", "off_count", "exposure_ratio")  # y, w and m, by names that leave those to a user's prior
+
+
+@dataclass(frozen=True)
+class Priors:
+    """All that decides a model, and so the key to its compiled forms.
+
+    A function counts by the model that it makes: it may read a global that has changed since its last call,
+    and it is a new object each time that it reaches a worker.
+    """
+
+    q: Prior
+    b: Prior
+    joint: Prior | None = None
+    function: Callable[[], object] | None = field(default=None, compare=False)
+    digest: bytes = field(default=b"", init=False)
+
+    def __post_init__(self) -> None:
+        if self.function:
+            object.__setattr__(self, "digest", _digest(onoff_model(self)))
+
+
+@quietly()
+def onoff_model(priors: Priors) -> Any:
+    import pymc as pm
+    import pytensor
+
+    # By default a small whole number gets eight bits, which overflow in PyMC 5's triangular density.
+    with pytensor.config.change_flags(cast_policy="numpy+floatX"), pm.Model() as model:
+        if priors.function:
+            try:
+                priors.function()
+            except Exception as error:
+                raise ValueError(f"The prior function raised {type(error).__name__}: {error}") from error
+            _check_names(model)
+        if isinstance(priors.joint, JointJeffreys):
+            q, b = pm.HalfFlat("q"), pm.HalfFlat("b")
+            pm.Potential("joint_prior", -0.5 * pm.math.log(q + b) - 0.5 * pm.math.log(b))
+        q = model["q"] if "q" in model.named_vars else _variable("q", priors.q)
+        b = model["b"] if "b" in model.named_vars else _variable("b", priors.b)
+        y, w, m = (pm.Data(name, 1.0) for name in DATA)
+        pm.Poisson("on_region", q + b, observed=y)
+        pm.Poisson("off_region", m * b, observed=w)
+    return model
+
+
+def _variable(name: str, prior: Prior) -> Any:
+    import pymc as pm
+    import pytensor.tensor as pt
+
+    if isinstance(prior, Gamma) and prior.rate > 0:
+        return pm.Gamma(name, alpha=np.float64(prior.shape), beta=np.float64(prior.rate))
+    if isinstance(prior, Gamma):
+        x = pm.HalfFlat(name)
+        log_density = (prior.shape - 1) * pt.log(x)
+    elif isinstance(prior, HierarchicalGamma):
+        x = pm.HalfFlat(name)  # the rate integrates out, and leaves a beta prime density
+        power = prior.shape + prior.rate.shape
+        log_density = (prior.shape - 1) * pt.log(x) - power * pt.log1p(x / prior.rate.rate)
+    else:
+        assert isinstance(prior, Histogram)
+        edges = np.array(prior.edges)
+        x = pm.Uniform(name, edges[0], edges[-1])
+        in_bin = (x >= edges[:-1]) & (x <= edges[1:])
+        log_density = pt.max(pt.switch(in_bin, np.log(prior.weights / np.diff(edges)), -np.inf))
+    pm.Potential(f"{name}_prior", log_density)
+    return x
+
+
+def _check_names(model: Any) -> None:
+    named = [model[name] for name in "qb" if name in model.named_vars]
+    if not named:
+        raise ValueError(
+            "A prior function must make a PyMC variable named 'q' or 'b', such as pm.HalfNormal('q', 10). "
+            f"This one makes: {', '.join(model.named_vars) or 'none'}."
+        )
+    for variable in named:
+        if variable.ndim:
+            raise ValueError(f"The prior's {variable.name} must be a single number, without shape or dims.")
+    if discrete := [variable.name for variable in model.free_RVs if "float" not in variable.dtype]:
+        raise ValueError(f"The prior's {discrete[0]} must be continuous. Sum it out, as pm.Mixture does.")
+
+
+@quietly()
+def _digest(model: Any) -> bytes:
+    import pytensor
+    from pytensor.graph import graph_inputs
+
+    graph = [model.logp(), *model.unobserved_RVs]
+    digest = hashlib.sha256(pytensor.dprint(graph, file="str").encode())
+    for leaf in graph_inputs(graph):  # the text above abridges arrays, and leaves out pm.Data
+        value = leaf.get_value() if hasattr(leaf, "get_value") else getattr(leaf, "data", None)
+        if isinstance(value, np.ndarray):
+            digest.update(value.tobytes())
+    return digest.digest()

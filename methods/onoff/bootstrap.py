@@ -1,0 +1,68 @@
+"""The parametric percentile bootstrap, summed instead of sampled."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from intervalbench.methods._numerics.counts import ALL_TARGETS, BOTH_SIDES, cut_at_zero, own_count
+
+from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel, poisson_window
+
+
+@dataclass(frozen=True)
+class Bootstrap(IntervalMethod):
+    """Percentiles of Y* - W*/m, with Y* ~ Poisson(y) and W* ~ Poisson(w), from infinitely many resamples.
+
+    A percentile is the least value whose distribution function reaches it.
+    """
+
+    name = "bootstrap"
+    targets = ALL_TARGETS
+    sides = BOTH_SIDES
+
+    def interval(self, data: Data, query: Query) -> Intervals:
+        exposure: Floats | float = 1.0
+        if query.target != "q":
+            count, exposure = own_count(data, query)
+            data = Data(y=count, w=np.zeros(len(data)), m=data.m)
+        lower, upper = _percentiles(data.y, data.w, data.m, query.tail) / exposure
+        return cut_at_zero(lower, upper, query)
+
+
+@kernel
+def _percentiles(ys: Floats, ws: Floats, ms: Floats, tail: float) -> Floats:
+    ends = np.empty((2, len(ys)))
+    for row in range(len(ys)):
+        on_first, on_terms = poisson_window(ys[row], tail * 1e-8)
+        off_first, off_terms = poisson_window(ws[row], tail * 1e-8)
+        for k in range(1, len(on_terms)):
+            on_terms[k] += on_terms[k - 1]
+        for side, wanted in enumerate((tail, 1 - tail)):
+            ends[side, row] = _percentile(on_first, on_terms, off_first, off_terms, ms[row], wanted)
+    return ends
+
+
+@kernel
+def _percentile(
+    on_first: int, on_below: Floats, off_first: int, off_terms: Floats, m: float, wanted: float
+) -> float:
+    """Bisection in which each end of the bracket moves on to a value that the resamples can take."""
+    on_last = on_first + len(on_below) - 1
+    low, high = max(on_first - (off_first + len(off_terms) - 1) / m, 0.0), on_last - off_first / m
+    while low < high:
+        middle = (low + high) / 2
+        middle = middle if middle < high else low
+        reached, before, after = 0.0, -math.inf, math.inf
+        for index in range(len(off_terms)):
+            background = (off_first + index) / m
+            count = math.floor(middle + background) + 1
+            while count - background > middle:  # the same rounding as the values themselves
+                count -= 1
+            count = min(max(count, on_first - 1), on_last)
+            if count >= on_first:
+                reached += off_terms[index] * on_below[count - on_first]
+                before = max(before, count - background)
+            if count < on_last:
+                after = min(after, count + 1 - background)
+        low, high = (low, before) if reached >= wanted else (after, high)
+    return high

@@ -1,0 +1,41 @@
+"""The randomized-weight inferential model, with the draws averaged out."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from intervalbench.methods._numerics.counts import ALL_TARGETS, BOTH_PROBLEMS, BOTH_SIDES, as_onoff
+
+from intervalbench import Data, Distribution, IntervalMethod, Intervals, Query
+
+from ._difference import Weights, difference_distribution, difference_ends
+
+
+@dataclass(frozen=True)
+class IM(IntervalMethod):
+    """The randomized-weight inferential model, in closed form.
+
+    Averaged over its weight, theta* is an equal mixture of Gamma(y) and Gamma(y + 1), Gamma(0) being the
+    point 0, and lambda* likewise for w. The interval leaves equal tails of `q* = max(0, theta* - lambda*/m)`,
+    of `b* = lambda*/m` or of theta*. With `zeros=unweighted`, a count of 0 gives Gamma(1) alone.
+    """
+
+    name = "im"
+    problems = BOTH_PROBLEMS
+    targets = ALL_TARGETS
+    sides = BOTH_SIDES
+
+    zeros: Literal["weighted", "unweighted"] = "weighted"
+
+    def interval(self, data: Data, query: Query) -> Intervals:
+        data = as_onoff(data, query)
+        ends = difference_ends(data, query, self._weights, lower=query.side != "upper", upper=True)
+        # At a level near 0 the two ends meet, and rounding could cross them.
+        return Intervals(np.minimum(ends[0], ends[1]), ends[1])
+
+    def distribution(self, data: Data, query: Query) -> Distribution:
+        return difference_distribution(as_onoff(data, query), query, self._weights)
+
+    @property
+    def _weights(self) -> Weights:
+        return Weights(0.5, 0.5, at_zero=self.zeros == "weighted")

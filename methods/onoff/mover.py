@@ -1,0 +1,34 @@
+"""The method of variance estimates recovery."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from intervalbench.methods._numerics.counts import (
+    ALL_TARGETS,
+    BOTH_SIDES,
+    cut_at_zero,
+    own_count,
+    score_limits,
+)
+
+from intervalbench import Data, IntervalMethod, Intervals, Query
+
+
+@dataclass(frozen=True)
+class Mover(IntervalMethod):
+    """Each count's own score limits, with their distances from the estimates added in quadrature."""
+
+    name = "mover"
+    targets = ALL_TARGETS
+    sides = BOTH_SIDES
+
+    def interval(self, data: Data, query: Query) -> Intervals:
+        z = query.z
+        if query.target != "q":
+            return cut_at_zero(*score_limits(*own_count(data, query), z), query)
+        on_lower, on_upper = score_limits(data.y, 1.0, z)
+        off_lower, off_upper = score_limits(data.w, data.m, z)
+        # A score limit lies z of its own standard errors from the estimate.
+        estimate = data.y - data.w / data.m
+        below, above = np.sqrt(on_lower + off_upper / data.m), np.sqrt(on_upper + off_lower / data.m)
+        return cut_at_zero(estimate - z * below, estimate + z * above, query)

@@ -1,0 +1,1 @@
+"""The posterior under gamma priors, without PyMC."""

@@ -1,0 +1,60 @@
+"""The score interval."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from intervalbench.methods._numerics.counts import (
+    ALL_TARGETS,
+    BOTH_SIDES,
+    cut_at_zero,
+    own_count,
+    score_limits,
+)
+from intervalbench.methods._numerics.likelihood import best_background
+from intervalbench.methods._numerics.roots import newton
+
+from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
+
+
+@dataclass(frozen=True)
+class Score(IntervalMethod):
+    """The values within z standard errors of the estimate, each error taken at that value.
+
+    For q: `(y - w/m - q)^2 <= z^2 (q + b + b/m)`, where b is the most likely background for that q.
+    """
+
+    name = "score"
+    targets = ALL_TARGETS
+    sides = BOTH_SIDES
+
+    def interval(self, data: Data, query: Query) -> Intervals:
+        if query.target == "q":
+            return cut_at_zero(*_ends(data.y, data.w, data.m, query.z), query)
+        return cut_at_zero(*score_limits(*own_count(data, query), query.z), query)
+
+
+@kernel
+def _ends(ys: Floats, ws: Floats, ms: Floats, z: float) -> tuple[Floats, Floats]:
+    ends = np.zeros((2, len(ys)))
+    for row in range(len(ys)):
+        y, w, m = ys[row], ws[row], ms[row]
+        estimate = y - w / m
+        for side, signed in enumerate((-z, z)):
+            # The statistic rises with q, so an end is above 0 only if the statistic at 0 is short of it.
+            if -estimate < signed * math.sqrt((y + w) / m) or (side and y + w == 0):
+                start = max(estimate + signed * math.sqrt(y + w / m / m) + z * z / 2, z * z / 2)
+                tolerance = 1e-9 * z * math.sqrt(y + 1)
+                ends[side, row] = newton(_statistic, (y, w, m, signed), start, 0.0, math.inf, tolerance)
+    return ends[0], ends[1]
+
+
+@kernel
+def _statistic(q: float, arguments: tuple[float, float, float, float]) -> tuple[float, float]:
+    y, w, m, z = arguments
+    b = best_background(y, w, m, q)
+    variance, distance = q + b + b / m, q - (y - w / m)
+    b_slope = -y / (y + w * ((q + b) / b) ** 2) if b > 0 else 0.0
+    variance_slope = 1 + b_slope * (1 + 1 / m)
+    error = math.sqrt(variance)
+    return distance / error - z, (1 - distance * variance_slope / (2 * variance)) / error

@@ -1,0 +1,39 @@
+"""Wald's interval."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from intervalbench.methods._numerics.counts import (
+    ALL_TARGETS,
+    BOTH_PROBLEMS,
+    BOTH_SIDES,
+    as_onoff,
+    cut_at_zero,
+    own_count,
+)
+
+from intervalbench import Data, IntervalMethod, Intervals, Query
+
+
+@dataclass(frozen=True)
+class Wald(IntervalMethod):
+    """The estimate, plus and minus z standard errors.
+
+    For q that is `y - w/m +- z sqrt(y + w/m^2)`. For b and theta it uses the one count that measures it.
+    """
+
+    name = "wald"
+    problems = BOTH_PROBLEMS
+    targets = ALL_TARGETS
+    sides = BOTH_SIDES
+
+    def interval(self, data: Data, query: Query) -> Intervals:
+        data = as_onoff(data, query)
+        if query.target == "q":
+            background = data.w / data.m
+            estimate, variance = data.y - background, data.y + background / data.m
+        else:
+            count, exposure = own_count(data, query)
+            estimate, variance = count / exposure, count / exposure**2
+        half = query.z * np.sqrt(variance)
+        return cut_at_zero(estimate - half, estimate + half, query)

@@ -1,0 +1,1 @@
+"""Intervals for users' own data, and reading their files."""

@@ -1,0 +1,45 @@
+"""One method on users' own data."""
+
+import warnings
+from typing import Any
+
+from ..engine.evaluate import evaluate, failure_text
+from ..engine.queries import make_query
+from ..method import Intervals
+from ..problem import Problem
+from ..registry.lookup import MethodLike, get_method, get_problem
+
+
+def interval(
+    method: MethodLike,
+    /,
+    *,
+    problem: Problem | str = "onoff",
+    level: float = 0.95,
+    target: str | None = None,
+    side: str = "two-sided",
+    seed: int = 0,
+    **observed: Any,
+) -> Intervals:
+    """The method's interval for each observation. The target defaults to the problem's first, `q` for on/off.
+
+    Bad input is a ValueError. Where the method fails, its message is in `errors`, under the observation's
+    flat index, and a RuntimeWarning gives the first. Only randomized methods use `seed`.
+
+    >>> ends = interval("im", y=5, w=2, m=0.8)
+    >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
+    0.000 8.798
+    """
+    problem = get_problem(problem)
+    chosen = get_method(method, problem.name)
+    query = make_query(problem, level, target, side, seed)
+    chosen.check_supports(query)
+    data, shape = problem.observe(observed)
+    ends = evaluate(chosen, data, query)
+    if ends.errors:
+        warnings.warn(failure_text(chosen, data, ends), RuntimeWarning, stacklevel=2)
+    full = shape + ends.lower.shape[1:]
+    ends.lower, ends.upper = ends.lower.reshape(full)[()], ends.upper.reshape(full)[()]
+    ends.empty = ends.empty.reshape(full)[()]
+    ends.diagnostics = {name: values.reshape(shape)[()] for name, values in ends.diagnostics.items()}
+    return ends

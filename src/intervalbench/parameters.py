@@ -1,0 +1,133 @@
+"""What a problem's parameters and data may be, and the ways to give their values."""
+
+import math
+import re
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .limits import MAX_SCENARIOS
+from .messages import number_text, unknown
+from .method import Floats
+
+THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
+
+
+@dataclass(frozen=True)
+class Range:
+    """Every value from `low` to `high`, both included."""
+
+    low: float
+    high: float
+
+    def __post_init__(self) -> None:
+        ends: tuple[Any, ...] = (self.low, self.high)
+        if not all(isinstance(end, Real) and math.isfinite(end) for end in ends) or self.low > self.high:
+            raise ValueError(
+                f"A range needs two finite numbers, the lower first, not {self.low}:{self.high}."
+            )
+
+    def __str__(self) -> str:
+        return f"{number_text(self.low)}:{number_text(self.high)}"
+
+
+@dataclass(frozen=True)
+class Number:
+    """A numeric parameter or data column. An `optional` parameter shows in results only when it is given."""
+
+    meaning: str
+    default: float | None = None
+    low: float = -math.inf
+    high: float = math.inf
+    whole: bool = False
+    optional: bool = False
+
+    @property
+    def requirement(self) -> str:
+        kind = "a whole number" if self.whole else "a number"
+        if math.isfinite(self.high):
+            return f"{kind} from {self.low:g} to {self.high:g}"
+        return f"{kind} of at least {self.low:g}" if math.isfinite(self.low) else f"{kind} that is finite"
+
+    def allows(self, values: Floats) -> Any:
+        inside = (values >= self.low) & (values <= self.high) & np.isfinite(values)
+        return inside & (values == np.floor(values)) if self.whole else inside
+
+    def check(self, name: str, values: Any) -> Floats:
+        """The values as a new float array, or a ValueError that gives the first bad one."""
+        if type(values) in (int, float) and self._holds(values, values) and not (self.whole and values % 1):
+            return np.array(values, dtype=np.float64)
+        try:
+            # A masked cell has no value; np.asarray would expose whatever lies under the mask.
+            given = np.asarray(values.astype(float).filled(np.nan) if hasattr(values, "filled") else values)
+            if values is None or given.dtype.kind not in "iufOb":
+                raise TypeError
+            array = given.astype(np.float64)
+        except (TypeError, ValueError, OverflowError):
+            raise ValueError(f"{name} ({self.meaning}) must be {self.requirement}, not {values!r}.") from None
+        fractional = self.whole and given.dtype.kind in "fO" and (array != np.floor(array)).any()
+        flat = array.ravel()  # argmin and argmax find NaN too, at a third of the fixed cost of min and max
+        if flat.size and (fractional or not self._holds(flat[flat.argmin()], flat[flat.argmax()])):
+            index = np.argwhere(~self.allows(array))[0]
+            place = f" at index {', '.join(map(str, index))}" if array.size > 1 else ""
+            bad = number_text(array[tuple(index)])
+            raise ValueError(f"{name} ({self.meaning}) must be {self.requirement}, not {bad}{place}.")
+        return array
+
+    def _holds(self, least: float, most: float) -> bool:
+        return self.low <= least and most <= self.high and least > -1e308 and most < 1e308
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A parameter that is one of a few words."""
+
+    meaning: str
+    choices: tuple[str, ...]
+    default: str | None = None
+    optional: bool = False
+
+    def check(self, name: str, values: Any) -> Any:
+        for value in np.ravel(values).tolist():
+            if value not in self.choices:
+                raise unknown(f"value of {name}", value, self.choices)
+        return np.array(values, dtype=object)
+
+
+def parse_values(name: str, text: str) -> list[float] | Range:
+    """Read a list (`0,1,2`), a grid with both ends (`0:10:0.5`), a list of grids, or a range (`0:10`)."""
+    if THOUSANDS.fullmatch(text) and ",0" in text:
+        raise ValueError(f"In {name} = {text}, commas separate values. Write {text.replace(',', '')}.")
+    unreadable = ValueError(
+        f"Cannot read {name} = {text!r}. Write a number, a list (0,1,2), a grid (0:10:0.5) or a range (0:10)."
+    )
+    try:
+        # Decimal, so that a grid's 0.3 is the 0.3 that a user types.
+        items = [[Decimal(part) for part in item.split(":")] for item in text.split(",")]
+        if not all(math.isfinite(part) for item in items for part in item):
+            raise unreadable
+    except (InvalidOperation, ValueError):
+        raise unreadable from None
+    if len(items) == 1 and len(items[0]) == 2:
+        return Range(*map(float, items[0]))
+    values: list[float] = []
+    for item in items:
+        if len(item) not in (1, 3):
+            raise unreadable
+        values += _grid(name, *item, room=MAX_SCENARIOS - len(values)) if len(item) == 3 else [float(item[0])]
+    return values
+
+
+def _grid(name: str, *parts: Decimal, room: int) -> list[float]:
+    start, stop, step = parts
+    grid = f"The grid {name} = {start}:{stop}:{step}"
+    if float(step) <= 0 or stop < start:
+        raise ValueError(f"{grid} must rise: write start:stop:step with a step above 0.")
+    steps = (stop - start) / step
+    if steps >= room:
+        raise ValueError(f"{grid} has more than {MAX_SCENARIOS:,} values. Take a larger step.")
+    inner = math.ceil(steps - Decimal("1e-9"))
+    return [*(float(start + step * index) for index in range(inner)), float(stop)]

@@ -1,1 +1,0 @@
-"""What is simulated: parameters, data, true values and sample spaces."""

@@ -1,0 +1,1 @@
+"""Finding methods and problems, and reading their names and options."""

@@ -1,0 +1,112 @@
+"""Reads the methods and problems that a module or a plugin file defines."""
+
+import dataclasses
+import hashlib
+import inspect
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import permutations
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ..messages import error_text
+from ..method import IntervalMethod, as_names
+from ..options import default_of, option_fields
+from ..problem import Problem
+
+
+@dataclasses.dataclass(frozen=True)
+class Entry:
+    """A method class, or an instance that `from_function` made."""
+
+    name: str
+    found: type[IntervalMethod] | IntervalMethod
+    default: IntervalMethod | None  # None when an option has no default
+    origin: str
+
+    def serves(self, problem: str) -> bool:
+        declared = (self.default or self.found).problems
+        return callable(getattr(declared, "fget", None)) or problem in as_names(declared)  # type: ignore[arg-type]
+
+
+@dataclasses.dataclass
+class Source:
+    """What one file or entry point defines, or why it could not be loaded."""
+
+    origin: str
+    methods: list[Entry] = dataclasses.field(default_factory=list)
+    problems: list[Problem] = dataclasses.field(default_factory=list)
+    error: str | None = None
+    file: Path | None = None
+
+
+def plugin_module(file: Path) -> str:
+    stem = file.stem.replace(".", "_")
+    return f"intervalbench_plugin_{stem}_{hashlib.sha256(bytes(file)).hexdigest()[:8]}"
+
+
+def check_helpers(files: Iterable[Path]) -> None:
+    """Python keeps one module of each name, so a second folder's helper would silently be the first's."""
+    folders = {file.parent: {one.stem: one for one in file.parent.glob("*.py")} for file in files}
+    for mine, theirs in permutations(folders.values(), 2):
+        for name in sorted(mine.keys() & theirs.keys()):
+            imports = re.compile(
+                rb"^\s*(from|import)\s(.*,\s*)?%b\b" % re.escape(name.encode()), re.MULTILINE
+            )
+            differ = mine[name].read_bytes() != theirs[name].read_bytes()
+            if differ and any(imports.search(one.read_bytes()) for one in mine.values()):
+                raise ValueError(f"{mine[name]} and {theirs[name]} would be one module, {name}. Rename one.")
+
+
+def run_file(file: Path) -> ModuleType:
+    name = plugin_module(file)
+    # Compiled from the source each time: a cached .pyc would miss an edit made within the same second.
+    code = compile(file.read_bytes(), file, "exec")
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(file)
+    if str(file.parent) not in sys.path:
+        sys.path.append(str(file.parent))
+    exec(code, vars(module))
+    return module
+
+
+def read_source(origin: str, load: Callable[[], object]) -> Source:
+    source = Source(origin)
+    try:
+        loaded = load()
+        if file := getattr(loaded, "__file__", None):
+            source.file = Path(file).resolve()
+        for item in _definitions(loaded):
+            if isinstance(item, IntervalMethod):
+                source.methods.append(Entry(item.label, item, item, origin))
+            elif not isinstance(item.name, str):
+                raise TypeError(f'{item.__name__} needs a plain name, such as name = "mine".')
+            elif issubclass(item, Problem):
+                source.problems.append(item())
+            else:
+                required = any(default_of(field) is dataclasses.MISSING for field in option_fields(item))
+                source.methods.append(Entry(item.name, item, None if required else item(), origin))
+    except (Exception, SystemExit) as error:
+        return Source(origin, error=error_text(error))
+    return source
+
+
+def _definitions(loaded: object) -> Iterator[Any]:
+    """A module's own named classes and its `from_function` methods; or the one object of an entry point."""
+    if not isinstance(loaded, ModuleType):
+        yield loaded
+        return
+    seen = set()
+    for name, item in vars(loaded).items():
+        if name.startswith("_") or id(item) in seen:
+            continue
+        seen.add(id(item))
+        with suppress(TypeError):  # generic aliases pass for classes but fail issubclass
+            if inspect.isclass(item) and issubclass(item, IntervalMethod | Problem):
+                if item.__module__ == loaded.__name__ and "name" in vars(item):
+                    yield item
+            elif isinstance(item, IntervalMethod) and not hasattr(item, "name"):
+                yield item
