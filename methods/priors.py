@@ -1,29 +1,68 @@
-"""Priors, stated once for every Bayesian method, and the options that those methods share."""
+"""Priors, stated once for every Bayesian method."""
 
 import inspect
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from numbers import Integral, Real
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
-from intervalbench.methods._numerics.counts import ALL_TARGETS, BOTH_SIDES
 from intervalbench.methods._numerics.fitting import ESTIMATORS, fitted, through_quantiles
 from numpy.typing import ArrayLike
 
-from intervalbench import Floats, IntervalMethod, parse_spec
-from intervalbench.limits import MAX_EARLIER_COUNTS, MAX_PRIOR_RATE, MAX_PRIOR_SHAPE, MIN_PRIOR_SHAPE
+from intervalbench import Floats, parse_spec
+from intervalbench.limits import (
+    MAX_EARLIER_COUNTS,
+    MAX_HISTOGRAM_BINS,
+    MAX_PRIOR_RATE,
+    MAX_PRIOR_SHAPE,
+    MIN_PRIOR_SHAPE,
+)
+
+__all__ = [
+    "FLAT",
+    "JEFFREYS",
+    "Gamma",
+    "HierarchicalGamma",
+    "Histogram",
+    "JointJeffreys",
+    "Prior",
+    "as_prior",
+]
+
+_LARGEST = sys.float_info.max
 
 
 class Prior:
-    """A prior, as a frozen dataclass whose `str` is its text. List it in `PRIORS` to have that text read."""
+    """The base of the priors here. Each is a frozen dataclass, whose `str` is the text that names it.
+
+    Examples
+    --------
+    >>> isinstance(JEFFREYS, Prior), str(JEFFREYS)
+    (True, 'jeffreys')
+    """
 
     joint: ClassVar[bool] = False  # on q and b together, and not on one of them
 
 
 @dataclass(frozen=True)
 class Gamma(Prior):
-    """The density `x^(shape - 1) exp(-rate x)`. A rate of 0 makes it improper."""
+    """The density `x^(shape - 1) exp(-rate x)`. A rate of 0 makes it improper.
+
+    Parameters
+    ----------
+    shape : float
+        From 1e-6 to 1e15.
+    rate : float
+        From 0 to 1e15. It is a rate, not a scale.
+
+    Examples
+    --------
+    >>> print(Gamma(2, 0.5), Gamma(1, 0))
+    gamma(2, 0.5) flat
+    """
 
     shape: float
     rate: float
@@ -46,13 +85,46 @@ class Gamma(Prior):
 
     @classmethod
     def from_moments(cls, mean: float, sd: float) -> "Gamma":
-        """The gamma prior with this mean and standard deviation."""
+        """The gamma prior with this mean and standard deviation.
+
+        Parameters
+        ----------
+        mean, sd : float
+            Both positive.
+
+        Returns
+        -------
+        Gamma
+
+        Examples
+        --------
+        >>> print(Gamma.from_moments(mean=3, sd=1))
+        gamma(9, 3)
+        """
         (mean,), (sd,) = _numbers("mean", mean, 1), _numbers("sd", sd, 1)
         return cls((mean / sd) ** 2, mean / sd**2)
 
     @classmethod
     def from_quantiles(cls, values: ArrayLike, probabilities: ArrayLike = (0.05, 0.95)) -> "Gamma":
-        """The gamma prior that has each of two probabilities below the value in the same place."""
+        """The gamma prior with two given quantiles.
+
+        Parameters
+        ----------
+        values : pair of float
+            Positive, and rising.
+        probabilities : pair of float
+            The prior probability below each value.
+
+        Returns
+        -------
+        Gamma
+
+        Examples
+        --------
+        >>> prior = Gamma.from_quantiles([1, 5], [0.05, 0.95])
+        >>> print(f"{prior.shape:.2f} {prior.rate:.2f}")
+        4.58 1.71
+        """
         points, shares = _numbers("values", values, 2), _numbers("probabilities", probabilities, 2)
         if not (points[0] < points[1] and shares[0] < shares[1] < 1):
             raise ValueError(
@@ -65,9 +137,29 @@ class Gamma(Prior):
     def fit(
         cls, counts: ArrayLike, exposure: ArrayLike = 1, by: str = "likelihood", seed: int = 0
     ) -> "Gamma":
-        """The prior on b that earlier background counts give, by likelihood, moments or random-weighting.
+        """The prior on b that earlier background counts give.
 
-        `exposure`, one for all or one for each count, is in units of the on region's, as m is.
+        It is never sharper than the posterior of a constant background under Jeffreys' prior.
+
+        Parameters
+        ----------
+        counts : array_like
+            Up to 100,000 counts from runs without a signal.
+        exposure : array_like
+            One for all or one for each count, in units of the on region's, as m is.
+        by : {"likelihood", "moments", "random-weighting"}
+            The first two describe one more run's background, and the last the long-run mean.
+        seed : int
+            For random weighting.
+
+        Returns
+        -------
+        Gamma
+
+        Examples
+        --------
+        >>> print(Gamma.fit([4, 4, 5, 4], exposure=2))
+        gamma(17.5, 8)
         """
         earlier = _numbers("counts", counts, whole=True)
         exposures = _numbers("exposure", exposure)
@@ -84,12 +176,19 @@ class Gamma(Prior):
     def __str__(self) -> str:
         if self.rate == 0 and self.shape in (0.5, 1):
             return "flat" if self.shape == 1 else "jeffreys"
-        return f"gamma({', '.join(repr(value).removesuffix('.0') for value in (self.shape, self.rate))})"
+        return f"gamma({_text(self.shape)}, {_text(self.rate)})"
 
 
 @dataclass(frozen=True)
 class JointJeffreys(Prior):
-    """Jeffreys' prior for q and b together, `(q + b)^(-1/2) b^(-1/2)`."""
+    """Jeffreys' prior for q and b together, `(q + b)^(-1/2) b^(-1/2)`.
+
+    Examples
+    --------
+    >>> from intervalbench.methods import Bayes
+    >>> print(Bayes(prior=JointJeffreys()))
+    bayes(prior=joint-jeffreys)
+    """
 
     joint = True
 
@@ -97,8 +196,87 @@ class JointJeffreys(Prior):
         return "joint-jeffreys"
 
 
+@dataclass(frozen=True)
+class Histogram(Prior):
+    """A prior that is constant within each bin, and 0 outside them all. Only `bayes-pymc` serves it.
+
+    Parameters
+    ----------
+    edges : sequence of float
+        Rising, from 0 or more.
+    weights : sequence of float
+        In proportion to the probability of each bin between neighbouring edges. There may be 200.
+
+    Examples
+    --------
+    >>> print(Histogram([0, 2, 10], [1, 4]))
+    histogram([0, 2, 10], [1, 4])
+    """
+
+    edges: tuple[float, ...]
+    weights: tuple[float, ...]
+
+    def __post_init__(self) -> None:
+        for name in ("edges", "weights"):
+            given = getattr(self, name)
+            if not (hasattr(given, "__len__") and all(_is_between(value, 0, _LARGEST) for value in given)):
+                raise ValueError(
+                    f"The {name} of a histogram must be a list of numbers of at least 0, not {given!r}."
+                )
+            object.__setattr__(self, name, tuple(map(float, given)))
+        if not 1 <= len(self.weights) <= MAX_HISTOGRAM_BINS:
+            raise ValueError(f"A histogram takes 1 to {MAX_HISTOGRAM_BINS} weights, not {len(self.weights)}.")
+        if len(self.edges) != len(self.weights) + 1 or any(a >= b for a, b in pairwise(self.edges)):
+            raise ValueError(f"{self} needs {len(self.weights) + 1} rising edges, one more than its weights.")
+        if not any(self.weights):
+            raise ValueError(f"{self} needs a weight above 0.")
+
+    def __str__(self) -> str:
+        edges, weights = (", ".join(map(_text, values)) for values in (self.edges, self.weights))
+        return f"histogram([{edges}], [{weights}])"
+
+
+@dataclass(frozen=True)
+class HierarchicalGamma(Prior):
+    """A gamma prior whose rate has a gamma prior of its own. Only `bayes-pymc` serves it.
+
+    Parameters
+    ----------
+    shape : float
+        Above 0.
+    rate : Gamma or str
+        The rate's prior, which must be proper.
+
+    Examples
+    --------
+    >>> print(HierarchicalGamma(2, Gamma(3, 4)))
+    hierarchical(2, gamma(3, 4))
+    """
+
+    shape: float
+    rate: Gamma
+
+    def __post_init__(self) -> None:
+        if not _is_between(self.shape, 0, _LARGEST) or self.shape == 0:
+            raise ValueError(f"The shape of a hierarchical prior must be above 0, not {self.shape!r}.")
+        rate = as_prior(self.rate) if isinstance(self.rate, str) else self.rate
+        if not isinstance(rate, Gamma) or rate.rate == 0:
+            raise ValueError(
+                f"The rate of a hierarchical prior must be a proper gamma, such as gamma(3, 1), not {rate}."
+            )
+        object.__setattr__(self, "shape", float(self.shape))
+        object.__setattr__(self, "rate", rate)
+
+    def __str__(self) -> str:
+        return f"hierarchical({_text(self.shape)}, {self.rate})"
+
+
+def _text(value: float) -> str:
+    return repr(value).removesuffix(".0")
+
+
 def _is_between(value: Any, low: float, high: float) -> bool:
-    is_number = isinstance(value, Real)
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
     return is_number and bool(low <= value <= high)
 
 
@@ -118,8 +296,8 @@ def _numbers(name: str, given: ArrayLike, size: int | None = None, *, whole: boo
 FLAT = Gamma(1, 0)
 JEFFREYS = Gamma(0.5, 0)
 
-# What makes the prior that a text names. A file that defines another prior adds it here.
-PRIORS: dict[str, Callable[..., Prior]] = {
+# What makes the prior that a text names.
+_PRIORS: dict[str, Callable[..., Prior]] = {
     "flat": lambda: FLAT,
     "jeffreys": lambda: JEFFREYS,
     "gamma": Gamma,
@@ -127,53 +305,36 @@ PRIORS: dict[str, Callable[..., Prior]] = {
     "gamma-quantiles": Gamma.from_quantiles,
     "gamma-fit": Gamma.fit,
     "joint-jeffreys": JointJeffreys,
+    "histogram": Histogram,
+    "hierarchical": HierarchicalGamma,
 }
 
 
 def as_prior(value: object) -> Prior:
-    """A prior from itself, or from its text, such as `gamma(2, 0.5)`."""
+    """The prior that a text names.
+
+    Parameters
+    ----------
+    value : str or Prior
+        A prior is returned as it is.
+
+    Returns
+    -------
+    Prior
+
+    Examples
+    --------
+    >>> as_prior("gamma-moments(3, 1)")
+    Gamma(shape=9.0, rate=3.0)
+    """
     if isinstance(value, Prior):
         return value
-    if not isinstance(value, str) or (spec := parse_spec(value)).name not in PRIORS:
-        raise ValueError(f"Unknown prior: {value!r}. Valid: {', '.join(PRIORS)}.")
-    signature = inspect.signature(PRIORS[spec.name])
+    if not isinstance(value, str) or (spec := parse_spec(value)).name not in _PRIORS:
+        raise ValueError(f"Unknown prior: {value!r}. Valid: {', '.join(_PRIORS)}.")
+    signature = inspect.signature(_PRIORS[spec.name])
     try:
         signature.bind(*spec.arguments, **spec.options)
     except TypeError:
         takes = ", ".join(signature.parameters) or "no values"
         raise ValueError(f"Cannot read the prior {value!r}: {spec.name} takes {takes}.") from None
-    return PRIORS[spec.name](*spec.arguments, **spec.options)
-
-
-@dataclass(frozen=True)
-class Bayesian(IntervalMethod):
-    """The options of a credible interval. Each prior given as text is a `Prior` once the method exists.
-
-    `prior` is on q and b together, in place of `q_prior` and `b_prior`; a function is left as it is.
-    """
-
-    targets = ALL_TARGETS
-    sides = BOTH_SIDES
-
-    kind: Literal["shortest", "central"] = "shortest"
-    q_prior: Prior | str = FLAT
-    b_prior: Prior | str = JEFFREYS
-    prior: Prior | str | Callable[..., Any] | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.prior is not None and (self.q_prior, self.b_prior) != (FLAT, JEFFREYS):
-            raise ValueError(f"{self.name} takes prior, which is on both q and b, or q_prior and b_prior.")
-        self._read("q_prior", joint=False)
-        self._read("b_prior", joint=False)
-        if not (self.prior is None or callable(self.prior)):
-            self._read("prior", joint=True)
-
-    def _read(self, option: str, *, joint: bool) -> None:
-        prior = as_prior(getattr(self, option))
-        if prior.joint != joint:
-            place = "q and b together: give it as prior"
-            if joint:
-                place = "one parameter: give it as q_prior or b_prior"
-            raise ValueError(f"{prior} cannot be the {option} of {self.name}. It is a prior on {place}.")
-        object.__setattr__(self, option, prior)
+    return _PRIORS[spec.name](*spec.arguments, **spec.options)

@@ -23,9 +23,8 @@ def through_quantiles(values: Floats, probabilities: Floats) -> tuple[float, flo
         low, high = np.log(gammaincinv(math.exp(log_shape), probabilities) / values)
         return float(high - low)
 
-    least = math.log(
-        max(-math.log(probabilities[0]) / 500, MIN_PRIOR_SHAPE)
-    )  # below it the quantile underflows
+    # With a smaller shape, the lower quantile would underflow.
+    least = math.log(max(-math.log(probabilities[0]) / 500, MIN_PRIOR_SHAPE))
     if not excess(least) > 0 > excess(math.log(MAX_PRIOR_SHAPE)):
         raise ValueError(f"The quantiles {values.tolist()} are too close or too far apart for a gamma prior.")
     shape = math.exp(brentq(excess, least, math.log(MAX_PRIOR_SHAPE)))

@@ -41,6 +41,7 @@ class Fitted(IntervalMethod):
 class Sampled(IntervalMethod):
     """A method that samples each data set's posterior with NUTS. `draws` is for each of four chains."""
 
+    sides = ("two-sided", "upper", "lower")
     randomized = True
     floor: ClassVar[float] = -math.inf  # the least value that a target can take
 

@@ -1,29 +1,23 @@
 """NUTS for any PyMC model: compiled once a process, refitted to each data set, and judged by ArviZ.
 
-def model(size):  # at module level, so that it keys the cache; its data are `pm.Data`
-    import pymc as pm
-    ...
-
-def solve(row):
-    fit = sample(model, (size,), {"y": data.y[row]}, query.rng(row))
-    return fit.interval("slope", query, "central")
-
-Intervals.from_rows(solve, len(data))
+Give `sample` a function at module level that builds the model, with its data as `pm.Data`. Then
+`Fit.interval` makes one row for `Intervals.from_rows`.
 """
 
 import math
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from intervalbench import Floats, Intervals, Query, Refusal
+from intervalbench import Floats, Intervals, Query, Refusal, kernel
 from intervalbench.limits import MAX_NUTS_DRAWS
 
-from .quiet import quietly
+from .credible import SHORTEST, share_below, shortest_share
+from .quiet import quietly, stopping_the_run
 
 CHAINS = 4
 DRAWS = 1000  # a chain
@@ -96,18 +90,24 @@ def sample(
     import pyarrow as pa
 
     compiled = _compiled(build, *arguments)
-    # Blocking, nutpie would swallow Ctrl-C and return the chains so far.
-    trace = nutpie.sample(
-        compiled.with_data(**data),
-        draws=draws,
-        tune=tune,
-        chains=CHAINS,
-        seed=int(rng.integers(2**63)),
-        target_accept=target_accept,
-        progress_bar=False,
-        blocking=False,
-        return_raw_trace=True,  # making ArviZ's containers would take a fifth of a small fit
-    ).wait()
+    try:
+        # Blocking, nutpie would swallow Ctrl-C and return the chains so far.
+        trace = nutpie.sample(
+            compiled.with_data(**data),
+            draws=draws,
+            tune=tune,
+            chains=CHAINS,
+            cores=_allowed_threads(),
+            seed=int(rng.integers(2**63)),
+            target_accept=target_accept,
+            progress_bar=False,
+            blocking=False,
+            return_raw_trace=True,  # making ArviZ's containers would take a fifth of a small fit
+        ).wait()
+    except RuntimeError as error:
+        if "os error" in str(error):  # as Rust words it, for a thread that cannot be started
+            raise OSError(f"nutpie could not run: {error}") from error
+        raise
     values, statistics = (pa.concat_tables(map(pa.table, chains)) for chains in trace.get_arrow_trace())
 
     def kept(table: Any, name: str) -> Any:
@@ -123,8 +123,23 @@ def _compiled(build: Callable[..., Any], *arguments: Hashable) -> Any:
     import pytensor
 
     # With fast math, cached and fresh code round differently, and a seed would not repeat its chains.
-    with pytensor.config.change_flags(numba__fastmath=False):
+    with stopping_the_run("Compiling for NUTS raised"), pytensor.config.change_flags(numba__fastmath=False):
         return nutpie.compile_pymc_model(build(*arguments))
+
+
+def _allowed_threads() -> int:
+    """nutpie keeps to the limit on NumPy's threads, which is 1 in a study. The draws do not depend on it."""
+    limits = [pool["num_threads"] for pool in thread_pools().info()]
+    return min(CHAINS, *limits) if limits else 1
+
+
+@cache
+def thread_pools() -> Any:
+    """The process's BLAS and OpenMP libraries, which take milliseconds to find."""
+    import scipy.linalg  # noqa: F401 (it brings a BLAS of its own)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def check_draws(name: str, draws: int) -> None:
@@ -141,18 +156,33 @@ def check_resolves(query: Query, draws: int) -> None:
 
 
 def ends_of_draws(draws: Floats, query: Query, kind: str, floor: float = -math.inf) -> tuple[float, float]:
-    """The upper limit, or the central or shortest interval, of a flat array of draws."""
-    if query.side == "upper":
-        return floor, float(np.quantile(draws, query.level))
-    if kind == "central":
-        below = np.array([query.tail])
-    else:
+    """The interval or limit of a flat array of draws. `floor` is the least value that they can take."""
+    ordered, share = (np.sort(draws), 1 - query.level, float(floor)), share_below(query, kind)
+    if share == SHORTEST:
         # Few candidates, many draws apart: were every draw one, noise would often move the lower end just off
         # the floor, and a true value there would be missed.
-        steps = math.ceil(math.sqrt((1 - query.level) * len(draws)) / 4)
-        below = np.linspace(0, 1 - query.level, 2 * steps + 1)
-    lower, upper = np.quantile(draws, [below, np.minimum(below + query.level, 1)])
-    if math.isfinite(floor):
-        lower[below == 0] = floor
-    best = np.argmin(upper - lower)
-    return float(lower[best]), float(upper[best])
+        share = _shortest_of(ordered, 2 * math.ceil(math.sqrt((1 - query.level) * len(draws)) / 4))
+    lower, upper = _ends_at(share, ordered)
+    return floor if query.side == "upper" else lower, math.inf if query.side == "lower" else upper
+
+
+_Ordered = tuple[Floats, float, float]  # the sorted draws, the probability to leave out, and the floor
+
+
+@kernel
+def _shortest_of(ordered: _Ordered, steps: int) -> float:
+    return shortest_share(_ends_at, ordered, steps, 0)[1]
+
+
+@kernel
+def _ends_at(share: float, ordered: _Ordered) -> tuple[float, float]:
+    draws, outside, floor = ordered
+    lower = floor if share == 0 and math.isfinite(floor) else _quantile(draws, share * outside)
+    return lower, _quantile(draws, 1 - (1 - share) * outside)
+
+
+@kernel
+def _quantile(draws: Floats, probability: float) -> float:
+    place = probability * (len(draws) - 1)
+    below = min(int(place), len(draws) - 2)
+    return float(draws[below] + (place - below) * (draws[below + 1] - draws[below]))

@@ -12,6 +12,8 @@ from intervalbench.methods._numerics.sampling import Fit, sample
 from intervalbench import Data, Refusal
 from intervalbench.limits import MAX_COM_POISSON_COUNT
 
+from .problem import CountRegression
+
 
 @dataclass(frozen=True)
 class CountPosterior(Sampled):
@@ -19,10 +21,24 @@ class CountPosterior(Sampled):
 
     The priors are Normal(0, 5) on the slope for a standard deviation of x, and on the intercept about the
     log of the mean count. `shape` is LogNormal(0, 1.5): the dispersion less 1, or COM-Poisson's exponent.
+
+    Parameters
+    ----------
+    likelihood : {"negative-binomial", "poisson", "generalized-poisson", "com-poisson"}
+        The law of each count.
+    kind : {"shortest", "central"}
+        The shortest single interval, or the one with equal tails.
+    draws : int
+        NUTS's draws in each of four chains.
+
+    Examples
+    --------
+    >>> print(CountPosterior("poisson", draws=2000))
+    bayes-pymc(draws=2000, likelihood=poisson)
     """
 
     name = "bayes-pymc"
-    problems = ("count-regression",)
+    problems = (CountRegression.name,)
     targets = ("slope",)
 
     likelihood: Literal["poisson", "negative-binomial", "generalized-poisson", "com-poisson"] = (
@@ -55,11 +71,11 @@ def _model(likelihood: str) -> Any:
         mean = pm.math.exp(intercept + pm.Normal("rise", 0, 5) * x)
         shape = None if likelihood == "poisson" else pm.LogNormal("shape", 0, 1.5)
         # The factorials cancel, which spares every gradient a function of each count.
-        pm.Potential("counts", log_density(likelihood, y, mean, shape) + pt.gammaln(y + 1))
+        pm.Potential("counts", _log_density(likelihood, y, mean, shape) + pt.gammaln(y + 1))
     return model
 
 
-def log_density(likelihood: str, y: Any, mean: Any, shape: Any) -> Any:
+def _log_density(likelihood: str, y: Any, mean: Any, shape: Any) -> Any:
     """Each count's log probability, as a PyTensor graph."""
     import pymc as pm
     import pytensor.tensor as pt

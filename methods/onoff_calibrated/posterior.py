@@ -4,21 +4,34 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from intervalbench.methods._numerics.counts import BOTH_SIDES
 from intervalbench.methods._numerics.libraries import Sampled
 from intervalbench.methods._numerics.sampling import Fit, sample
 
 from intervalbench import Data
 
+from .problem import OnOffCalibrated
+
 
 @dataclass(frozen=True)
 class MeasuredPosterior(Sampled):
-    """The credible interval of a PyMC model, with a flat prior on q and Jeffreys' priors on b and m."""
+    """The credible interval of a PyMC model, with a flat prior on q and Jeffreys' priors on b and m.
+
+    Parameters
+    ----------
+    kind : {"shortest", "central"}
+        The shortest single interval, or the one with equal tails.
+    draws : int
+        NUTS's draws in each of four chains.
+
+    Examples
+    --------
+    >>> print(MeasuredPosterior(kind="central", draws=2000))
+    bayes-pymc(kind=central, draws=2000)
+    """
 
     name = "bayes-pymc"
-    problems = ("onoff-calibrated",)
-    targets = ("q", "b", "m")
-    sides = BOTH_SIDES
+    problems = (OnOffCalibrated.name,)
+    targets = OnOffCalibrated.targets
     floor = 0.0
 
     def posterior(self, one: Data, rng: np.random.Generator) -> Fit:

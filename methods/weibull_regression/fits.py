@@ -16,6 +16,8 @@ from intervalbench.methods._numerics.sampling import Fit, sample
 
 from intervalbench import Data, Floats, Query
 
+from .problem import WeibullRegression
+
 
 @dataclass(frozen=True)
 class WeibullWald(Fitted):
@@ -57,10 +59,22 @@ class WeibullPosterior(Sampled):
 
     With x and log time standardized, the priors are Normal(0, 5) on the intercept and the coefficient,
     and LogNormal(0, 1.5) on the shape.
+
+    Parameters
+    ----------
+    kind : {"shortest", "central"}
+        The shortest single interval, or the one with equal tails.
+    draws : int
+        NUTS's draws in each of four chains.
+
+    Examples
+    --------
+    >>> print(WeibullPosterior(kind="central"))
+    bayes-pymc(kind=central)
     """
 
     name = "bayes-pymc"
-    problems = ("weibull-regression",)
+    problems = (WeibullRegression.name,)
     targets = ("coefficient",)
 
     def posterior(self, one: Data, rng: np.random.Generator) -> Fit:

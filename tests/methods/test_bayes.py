@@ -8,17 +8,17 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from intervalbench.methods import Bayes
+from intervalbench.methods._numerics.credible import share_below
 from intervalbench.methods._numerics.mixture import reach_for
-from intervalbench.methods.onoff.posterior._cells import TABLE_SHAPE, as_cells
-from intervalbench.methods.onoff.posterior._credible import (
-    _LAST_SIZE,
-    CENTRAL,
-    SHORTEST,
-    _interval,
-    posterior_in,
-)
+from intervalbench.methods.onoff.posterior import bayes
+from intervalbench.methods.onoff.posterior._cells import CELLS_SHAPE, as_cells
+from intervalbench.methods.onoff.posterior._credible import MEMORY_SHAPE, posterior_in
+from intervalbench.methods.onoff.posterior._credible import ends_of as ends_of_marginal
+from intervalbench.methods.onoff.posterior._inverted import is_truncated
+from intervalbench.methods.onoff.posterior._posterior import Route
+from intervalbench.methods.onoff.posterior._summed import TERMS_SHAPE, as_mixture
 from intervalbench.methods.priors import Gamma
-from scipy import special, stats
+from scipy import integrate, special, stats
 
 import intervalbench as ib
 from mixture_oracle import difference_tails
@@ -125,13 +125,15 @@ def test_against_mpmath(priors, m, posterior, target):
     shortest = ends_of(f"bayes({priors})", **asked)
     central = ends_of(f"bayes(kind=central, {priors})", **asked)
     limit = ends_of(f"bayes({priors})", side="upper", **asked)
-    points = sorted({*shortest, *central, *limit, 3 * central[1], 12 * central[1]})
+    least, unbounded = ends_of(f"bayes({priors})", side="lower", **asked)
+    points = sorted({*shortest, *central, *limit, least, 3 * central[1], 12 * central[1]})
     pieces = [  # in sqrt(t), where the density is smooth at 0
         float(mp.quad(lambda s: s * density(s * s), np.sqrt(piece), method="gauss-legendre", maxdegree=3))
         for piece in itertools.pairwise(points)
     ]
     below = dict(zip(points, np.cumsum([0, *pieces]) / sum(pieces), strict=True))
     assert [below[end] for end in (*central, *limit)] == pytest.approx([0.05, 0.95, 0, 0.9], abs=2e-8)
+    assert (below[least], unbounded) == pytest.approx((0.1, np.inf), abs=2e-8)
     assert below[shortest[1]] - below[shortest[0]] == pytest.approx(0.9, abs=2e-8)
     balance = float(density(shortest[0] or 1e-12) / density(shortest[1]))
     assert balance == pytest.approx(1, abs=1e-6) if shortest[0] else balance > 1
@@ -168,6 +170,14 @@ def test_a_spike_at_zero_is_kept_only_when_that_is_shorter(level, holds_zero):
     assert (ends_of("bayes(q_prior=jeffreys)", y=14, w=4, m=1, level=level)[0] == 0) == holds_zero
 
 
+def test_a_shallow_minimum_just_beyond_a_spike_is_found():
+    """It is shorter than the interval from 0 by 0.014%, at a share far below the scan's first step."""
+    method, asked = "bayes(q_prior=jeffreys)", {"y": 4, "w": 0, "m": 951.547, "level": 1 - 2e-9}
+    lower, upper = ends_of(method, **asked)
+    assert lower > 0
+    assert upper - lower < ends_of(method, side="upper", **asked)[1] - 1e-3
+
+
 def test_zero_is_left_out_where_the_definition_says_so():
     assert ends_of("bayes(q_prior=gamma(1.001, 0))", y=0, w=5, m=1)[0] > 0
     assert ends_of("bayes(kind=central, q_prior=gamma(0.001, 0.001))", y=0, w=5, m=1)[0] > 0
@@ -197,26 +207,85 @@ def test_default_prior_over_the_whole_range(observation, level):
         assert 1 - above(lower - slack) - 1e-11 <= tail <= 1 - above(lower + slack) + 1e-11
 
 
+def posterior_of(method, observation, target):
+    y, w, m = observation
+    rows = method._posteriors(ib.Data(y=[y], w=[w], m=[m]), ib.Query(target=target))
+    return posterior_in(rows[0], target == "theta")
+
+
+def route_of(method, observation, level, target):
+    posterior = posterior_of(method, observation, target)
+    if is_truncated(posterior):
+        return Route.INVERSION
+    summed = as_mixture(posterior, reach_for((1 - level) / 2, 13), np.empty(TERMS_SHAPE))
+    return summed.route or Route.CELLS
+
+
 def assert_agrees_with_cells(method, observation, level, target):
     """The cells serve every posterior, and share no formula with the sums or with the inversion."""
-    y, w, m = observation
-    rows = method._posteriors(ib.Data(y=[y], w=[w], m=[m]), ib.Query(level, target))
-    posterior, reach = posterior_in(rows, 0, target == "theta"), reach_for((1 - level) / 2, 13)
-    law, kind = (
-        as_cells(posterior, reach, np.empty(TABLE_SHAPE)),
-        SHORTEST if method.kind == "shortest" else CENTRAL,
-    )
-    lower, upper = _interval(law, kind, 1 - level, np.empty(_LAST_SIZE))
-    assert 0 <= lower <= upper < np.inf
-    ends = ends_of(method, y=y, w=w, m=m, level=level, target=target)
+    assert route_of(method, observation, level, target) != Route.CELLS
+    posterior, reach = posterior_of(method, observation, target), reach_for((1 - level) / 2, 13)
+    law, share = as_cells(posterior, reach, np.empty(CELLS_SHAPE)), share_below(ib.Query(), method.kind)
+    lower, upper = ends_of_marginal(law, share, 1 - level, np.empty(MEMORY_SHAPE))
+    ends = ends_of(method, **dict(zip("ywm", observation, strict=True)), level=level, target=target)
     assert ends == pytest.approx([lower, upper], abs=1e-7 * max(1, upper), rel=0)
 
 
 @pytest.mark.slow
-@settings(max_examples=1500)
+@settings(max_examples=1000)
 @given(METHODS, observations(), levels, TARGETS)
-def test_every_route_agrees_and_never_fails(method, observation, level, target):
+def test_the_sums_and_the_inversion_agree_with_the_cells(method, observation, level, target):
+    assume(route_of(method, observation, level, target) != Route.CELLS)
     assert_agrees_with_cells(method, observation, level, target)
+
+
+def assert_agrees_with_a_long_sum(method, observation, level, target):
+    """The case that k of the y counts are signal is a gamma, for any y; SciPy adds them all up."""
+    assert route_of(method, observation, level, target) == Route.CELLS
+    y, shape, other_shape, rate, other_rate, _, _ = posterior_of(method, observation, target)
+    k = np.arange(y)  # each weight from its neighbour's, since logs of factorials would cancel
+    ratios = (k + shape) * (y - k) * other_rate / ((k + 1) * (y - k - 1 + other_shape) * rate)
+    weights = special.softmax(np.append(0, np.log(ratios).astype(np.longdouble).cumsum()).astype(float))
+    kept = np.flatnonzero(weights > 1e-25)
+    lower, upper = ends_of(method, **dict(zip("ywm", observation, strict=True)), level=level, target=target)
+    slack = 1e-7 * max(1, upper) * np.array([[-1], [1]])
+    below = special.gammainc(kept + shape, rate * np.maximum(lower + slack, 0)) @ weights[kept]
+    above = special.gammaincc(kept + shape, rate * np.maximum(upper + slack, 0)) @ weights[kept]
+    assert below[0] + above[1] <= 1 - level <= below[1] + above[0]
+    if method.kind == "central":
+        assert below[0] <= (1 - level) / 2 <= below[1]
+
+
+@pytest.mark.parametrize("level", [0.68, 0.9999])
+@pytest.mark.parametrize(
+    ("method", "observation", "target"),
+    [
+        (Bayes("central"), (10**5, 10**5, 1.1), "b"),
+        (Bayes("central", q_prior="jeffreys"), (10**5, 10**4, 0.5), "q"),
+        (Bayes(q_prior="gamma(0.1, 0)", b_prior="gamma(0.3, 0)"), (10**5, 1, 1e-5), "q"),
+    ],
+)
+def test_the_cells_against_a_long_sum(method, observation, target, level):
+    assert_agrees_with_a_long_sum(method, observation, level, target)
+
+
+@pytest.mark.slow
+@settings(max_examples=150)
+@given(KINDS, powers(-1, 1), powers(-1, 1), powers(4.9, 5.3), powers(-5, 1), st.floats(0, 1.1), st.data())
+def test_the_cells_against_long_sums(kind, q_shape, b_shape, y, m, background_share, data):
+    method = Bayes(kind, Gamma(q_shape, 0), Gamma(b_shape, 0))
+    level, target = data.draw(st.sampled_from([0.3, 0.95, 0.9999])), data.draw(st.sampled_from("qb"))
+    observation = round(y), round(background_share * m * y), m
+    assume(route_of(method, observation, level, target) == Route.CELLS)
+    assert_agrees_with_a_long_sum(method, observation, level, target)
+
+
+@pytest.mark.slow
+@settings(max_examples=500)
+@given(METHODS, observations(), levels, TARGETS)
+def test_no_route_fails(method, observation, level, target):
+    lower, upper = ends_of(method, **dict(zip("ywm", observation, strict=True)), level=level, target=target)
+    assert 0 <= lower <= upper < np.inf
 
 
 @pytest.mark.parametrize("level", [0.68, SIX_SIGMA])
@@ -234,6 +303,31 @@ def test_every_route_agrees_and_never_fails(method, observation, level, target):
 )
 def test_wide_backgrounds_and_deep_deficits(observation, kind, level):
     assert_agrees_with_cells(Bayes(kind), observation, level, "q")
+
+
+@pytest.mark.parametrize("y", [0, 7, 5000])
+@pytest.mark.parametrize("level", [0.9, SIX_SIGMA])
+def test_a_lower_limit_on_a_known_background(y, level):
+    b = 0.9 * y + 1
+    lower, upper = ends_of("bayes", problem="known-background", y=y, b=b, level=level, side="lower")
+    law = stats.gamma(y + 1)
+    below = integrate.quad(lambda q: law.pdf(b + q), 0, lower, epsabs=0)[0] / law.sf(b)
+    assert (below, upper) == pytest.approx((1 - level, np.inf), rel=1e-6, abs=0)
+
+
+def test_no_kernel_call_takes_a_whole_large_batch(monkeypatch):
+    """Ctrl-C is heard only between calls."""
+    sizes, real = [], bayes.ends_by_sums
+
+    def counted(rows, *asked):
+        sizes.append(rows.size // 6)
+        real(rows, *asked)
+
+    monkeypatch.setattr(bayes, "ends_by_sums", counted)
+    lower, upper = ends_of("bayes", y=np.tile([12, 10**6], 2001), w=1, m=0.8)
+    assert max(sizes) <= 1000
+    assert (lower[::2], upper[::2]) == (pytest.approx(3.77112308), pytest.approx(19.0251716))
+    assert len(set(upper[1::2])) == 1
 
 
 def test_a_known_background_of_zero_leaves_a_gamma():

@@ -24,10 +24,10 @@ RATIOS = st.floats(-6, 6).map(lambda power: 10**power)
 
 def assert_matches_closed_form(options, **asked):
     ours, exact = (ib.interval(f"{name}({options})", **asked) for name in ("bayes-pymc", "bayes"))
-    scale = np.maximum(1, exact.upper)
+    scale = np.maximum(1, np.where(np.isinf(exact.upper), exact.lower, exact.upper))
     assert not ours.errors
     assert np.all(np.abs(ours.lower - exact.lower) <= 1e-5 * scale)
-    assert np.all(np.abs(ours.upper - exact.upper) <= 1e-5 * scale)
+    assert np.isclose(ours.upper, exact.upper, rtol=0, atol=1e-5 * scale).all()
     assert np.all(ours.lower[exact.lower == 0] == 0)
 
 
@@ -63,7 +63,9 @@ def test_reference_values(kind, y, w, m, level, lower, upper):
     excess=st.none() | st.floats(-8, 8),
     level=st.sampled_from([0.6, 0.95, FIVE_SIGMA, SIX_SIGMA]) | st.floats(0.51, 0.9999),
     target=st.sampled_from(TARGETS),
-    form=st.sampled_from([("shortest", "two-sided"), ("central", "two-sided"), ("central", "upper")]),
+    form=st.sampled_from(
+        [("shortest", "two-sided"), ("central", "two-sided"), ("central", "upper"), ("central", "lower")]
+    ),
 )
 @example(y=10**9, w=0, m=0.47, excess=None, level=SIX_SIGMA, target="b", form=("central", "two-sided"))
 def test_matches_the_closed_form_over_the_whole_range(y, w, m, excess, level, target, form):
@@ -73,7 +75,9 @@ def test_matches_the_closed_form_over_the_whole_range(y, w, m, excess, level, ta
 
 
 @pytest.mark.parametrize("target", TARGETS)
-@pytest.mark.parametrize(("level", "side"), [(0.95, "two-sided"), (SIX_SIGMA, "two-sided"), (0.9, "upper")])
+@pytest.mark.parametrize(
+    ("level", "side"), [(0.95, "two-sided"), (SIX_SIGMA, "two-sided"), (0.9, "upper"), (SIX_SIGMA, "lower")]
+)
 def test_corners_of_the_range(target, level, side):
     y, w, m = np.meshgrid([0, 7, 1e9], [0, 3, 1e9], [1e-6, 1, 1e6])
     assert_matches_closed_form("", y=y, w=w, m=m, level=level, target=target, side=side)

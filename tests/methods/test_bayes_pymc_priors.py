@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from intervalbench.methods import BayesPyMC
+from intervalbench.methods.priors import Histogram
 from scipy import special, stats
 
 import intervalbench as ib
@@ -132,10 +133,12 @@ def test_ends_leave_the_stated_probability(case, target):
             ib.interval(BayesPyMC(kind=kind, **options), y=y, w=w, m=M, level=0.9, target=target)
             for kind in ("central", "shortest")
         )
-        limits = (central.lower, central.upper, shortest.lower, shortest.upper, 70)
+        limit = ib.interval(BayesPyMC(**options), y=y, w=w, m=M, level=0.9, target=target, side="lower")
+        limits = (central.lower, central.upper, shortest.lower, shortest.upper, limit.lower, 70)
         below = np.array([mass_below(x, target, prior, [*breaks, x / 2, x], y, w) for x in limits])
         below /= below[-1]
         assert [below[0], below[1], below[3] - below[2]] == pytest.approx([0.05, 0.95, 0.9], abs=2e-6)
+        assert (below[4], limit.upper) == pytest.approx((0.1, np.inf), abs=2e-6)
         assert shortest.upper - shortest.lower <= central.upper - central.lower
 
 
@@ -169,6 +172,21 @@ def test_no_component_of_a_mixture_is_lost(weights, means, deviations, y, w):
     ends = ib.interval(BayesPyMC(prior=prior, kind="central"), y=y, w=w, m=M)
     below = [np.sum(shares * special.gammainc(shape + k, (1 + rate) * end)) for end in ends]
     assert below == pytest.approx([0.025, 0.975], abs=2e-6)
+
+
+@pytest.mark.parametrize("level", [0.3, 0.6, 0.9])
+def test_no_interval_across_the_gaps_of_a_histogram_is_shorter(level):
+    """With y = 0, the posterior of q is its prior times exp(-q)."""
+    rng, edges = np.random.default_rng(0), np.linspace(0, 3, 13)
+    grid = np.linspace(0, 3, 12_001)
+    for _ in range(3):
+        weights = rng.exponential(size=12) ** 2 * (rng.random(12) < 0.6) * np.exp(edges[1:])
+        ends = ib.interval(BayesPyMC(q_prior=Histogram(edges, weights)), y=0, w=2, m=M, level=level)
+        below = np.append(0, np.cumsum(weights.repeat(1000) * -np.diff(np.exp(-grid))))
+        below /= below[-1]
+        assert np.diff(np.interp([*ends], grid, below)) == pytest.approx(level, abs=1e-6)
+        shorter = (ends.upper - ends.lower) * (1 - 1e-5)
+        assert (np.interp(grid + shorter, grid, below) - below).max() < level
 
 
 def test_an_interval_reaches_the_edge_of_the_prior_exactly():

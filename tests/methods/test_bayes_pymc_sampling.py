@@ -40,6 +40,14 @@ def test_shortest_interval_of_draws_starts_at_a_floor_only_where_the_law_does():
 
 
 @pytest.mark.parametrize(
+    ("side", "expected"), [("two-sided", (5, 95)), ("upper", (-1, 90)), ("lower", (10, np.inf))]
+)
+def test_each_side_of_draws(side, expected):
+    draws = np.random.default_rng(0).permutation(101).astype(float)
+    assert ends_of_draws(draws, ib.Query(0.9, side=side), "central", floor=-1) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
     ("spoil", "divergences", "message"),
     [
         (lambda draws: draws, 40, None),
@@ -69,6 +77,14 @@ def test_nuts_converges_on_the_closed_form(target, kind, side):
     seen["m"] = [0.8, 0.8, 5, 7.353, 2, 1e6, 1e-6]
     sampled = ib.interval(BayesPyMC(kind, inference="nuts", draws=20_000), side=side, **seen)
     assert_near(sampled, ib.interval(f"bayes(kind={kind})", side=side, **seen), 0.03)
+
+
+@pytest.mark.slow
+def test_nuts_gives_the_closed_forms_lower_limit():
+    seen = {"y": [12, 60], "w": [1, 45], "m": [0.8, 5], "side": "lower"}
+    sampled = ib.interval(BayesPyMC(inference="nuts", draws=20_000), **seen)
+    assert sampled.lower == pytest.approx(ib.interval("bayes", **seen).lower, rel=0.03)
+    assert np.all(sampled.upper == np.inf)
 
 
 @pytest.mark.slow
@@ -111,6 +127,8 @@ def test_advi_finds_the_nearest_lognormal():
         nearest = stats.lognorm(shape**-0.5, scale=shape / rate * np.exp(-0.5 / shape))
         ends = ib.interval(BayesPyMC("central", inference="advi"), y=0, w=3, m=0.8, target=target)
         assert (ends.lower, ends.upper) == pytest.approx(nearest.interval(0.95), rel=0.02)
+        limit = ib.interval(BayesPyMC(inference="advi"), y=0, w=3, m=0.8, target=target, side="lower")
+        assert (limit.lower, limit.upper) == pytest.approx((nearest.ppf(0.05), np.inf), rel=0.02)
 
 
 @pytest.mark.slow

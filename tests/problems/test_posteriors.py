@@ -21,7 +21,7 @@ def compiled(likelihood):
     import pytensor.tensor as pt
 
     y, mean, shape = pt.dvector(), pt.dvector(), pt.dscalar()
-    density = posterior.log_density(likelihood, y, mean, shape)
+    density = posterior._log_density(likelihood, y, mean, shape)
     gradient = pytensor.grad(density.sum(), [mean, shape], disconnected_inputs="ignore")
     return pytensor.function([y, mean, shape], [density, *gradient], mode="FAST_COMPILE")
 
@@ -67,6 +67,20 @@ def test_with_much_data_the_weibull_posterior_is_the_likelihood(kind):
     found, fit = (ib.interval(method, **data) for method in (f"bayes-pymc(kind={kind})", "wald"))
     length = fit.upper - fit.lower
     assert [found.lower, found.upper] == pytest.approx([fit.lower, fit.upper], abs=0.1 * length)
+
+
+def test_one_sided_limits_of_a_slope_are_the_likelihoods():
+    data = {"problem": "count-regression", "x": X, "y": OVERDISPERSED}
+    fit = ib.interval("poisson", level=0.8, **data)
+    for side, expected in (("lower", [fit.lower, np.inf]), ("upper", [-np.inf, fit.upper])):
+        found = ib.interval("bayes-pymc(likelihood=poisson)", level=0.9, side=side, **data)
+        assert [*found] == pytest.approx(expected, abs=0.06 * (fit.upper - fit.lower))
+
+
+def test_a_lower_limit_with_a_well_measured_ratio_is_that_for_a_known_one():
+    seen = {"y": 30, "w": 4, "side": "lower"}
+    found = ib.interval("bayes-pymc(draws=10000)", problem="onoff-calibrated", z=800_000, k=10**6, **seen)
+    assert [*found] == pytest.approx([*ib.interval("bayes", m=0.8, **seen)], rel=0.02)
 
 
 def test_a_study_builds_its_model_once():

@@ -7,7 +7,8 @@ PMLR 244). So an interval shows the approximation's own error, without the noise
 from functools import lru_cache
 
 import numpy as np
-from intervalbench.methods._numerics.quiet import quietly
+from intervalbench.methods._numerics.quiet import quietly, stopping_the_run
+from intervalbench.methods._numerics.sampling import thread_pools
 
 from intervalbench import Floats
 
@@ -16,16 +17,17 @@ from ._model import Priors
 from ._unconstrained import unconstrained
 
 ADVI_DRAWS = 2**15
-_FIT_DRAWS = 2**10
+_FIT_DRAWS = 2**10  # the first of those, over which the bound is averaged
 _RESTARTS = 12
 _TOLERANCE = 0.01  # on the gradient, in units of each variable's deviation
 
 
 class MeanField:
+    """The approximation for one prior, to be fitted to each observation."""
+
     def __init__(self, priors: Priors) -> None:
         import pytensor.tensor as pt
         from scipy.stats import norm, qmc
-        from threadpoolctl import ThreadpoolController
 
         model = unconstrained(priors)
         free = list(model.start)
@@ -37,7 +39,6 @@ class MeanField:
             name: vectorized(simplified([graph], list(inputs)), inputs)
             for name, graph in model.targets.items()
         }
-        self._threads = ThreadpoolController()
         self._shapes = [value.shape for value in model.start.values()]
         self._start = np.concatenate([value.ravel() for value in model.start.values()])
         self._normal = norm.ppf(qmc.Sobol(len(self._start), rng=0, bits=52).random(ADVI_DRAWS))
@@ -47,7 +48,7 @@ class MeanField:
     @quietly()
     def draws(self, counts: Floats, target: str) -> Floats:
         """Quasi-random draws of the target, from the approximation for one observation (y, w, m)."""
-        with self._threads.limit(limits=1):  # L-BFGS would wake every BLAS thread for a few numbers
+        with thread_pools().limit(limits=1):  # L-BFGS would wake every BLAS thread for a few numbers
             mean, deviation = self._fit(counts)
         return np.asarray(self._targets[target](*self._split(mean + deviation * self._normal), *counts)[0])
 
@@ -90,4 +91,5 @@ class MeanField:
 @lru_cache(maxsize=32)
 @quietly()
 def mean_field_of(priors: Priors) -> MeanField:
-    return MeanField(priors)
+    with stopping_the_run("Preparing the prior for ADVI raised"):
+        return MeanField(priors)

@@ -2,27 +2,26 @@
 
 from collections.abc import Callable, Sequence
 from functools import reduce
+from operator import add
 from typing import Any
 
 import numpy as np
 
 
-def log_density_of(model: Any) -> Any:
-    """The graph of the model's log-density. An invalid parameter makes it -inf, as it does in sampling."""
+def log_density_of(model: Any, terms: Sequence[Any] | None = None) -> Any:
+    """The sum of `terms`, by default the model's own. An invalid parameter makes it -inf, as in sampling."""
     from pymc.logprob.utils import local_check_parameter_to_ninf_switch
     from pytensor.graph import rewrite_graph
     from pytensor.graph.rewriting.basic import in2out
 
-    total = reduce(lambda a, b: a + b, [term.sum() if term.ndim else term for term in model.logp(sum=False)])
+    total = reduce(add, [term.sum() if term.ndim else term for term in terms or model.logp(sum=False)])
     return rewrite_graph(total, include=(), custom_rewrite=in2out(local_check_parameter_to_ninf_switch))
 
 
 def simplified(outputs: Sequence[Any], inputs: Sequence[Any]) -> list[Any]:
     """The graphs in canonical form, with any `pm.Data` that is not among `inputs` as a constant."""
     import pytensor.tensor as pt
-    from pytensor.compile.builders import OpFromGraph
-    from pytensor.graph import graph_inputs, graph_replace, node_rewriter, rewrite_graph
-    from pytensor.graph.rewriting.basic import in2out
+    from pytensor.graph import graph_inputs, graph_replace, rewrite_graph
 
     fixed = {
         leaf: pt.constant(leaf.get_value())
@@ -30,18 +29,23 @@ def simplified(outputs: Sequence[Any], inputs: Sequence[Any]) -> list[Any]:
         if hasattr(leaf, "get_value") and leaf not in inputs
     }
     # Outside a full compilation, the excluded rewrite can repeat for ever.
-    frozen = graph_replace(list(outputs), fixed)
+    frozen = graph_replace(list(outputs), fixed, strict=False)
     canonical = rewrite_graph(frozen, include=("canonicalize",), exclude=("local_zero_div",))
     # As PyMC states it, a mixture's density underflows far from its components.
-    stable = rewrite_graph(canonical, include=("stabilize",))
-    return list(
-        rewrite_graph(stable, include=(), custom_rewrite=in2out(node_rewriter([OpFromGraph])(_opened)))
-    )
+    return opened(rewrite_graph(canonical, include=("stabilize",)))
 
 
-def _opened(_: Any, node: Any) -> Any:
-    """The inside of a packaged graph, such as a mixture's log-sum-exp, which would run point by point."""
-    return node.op.build_inner_graph(*node.inputs) if hasattr(node.op, "build_inner_graph") else None
+def opened(graphs: Sequence[Any]) -> list[Any]:
+    """With the inside of each packaged graph, such as a log-sum-exp, which would run point by point."""
+    from pytensor.compile.builders import OpFromGraph
+    from pytensor.graph import node_rewriter, rewrite_graph
+    from pytensor.graph.rewriting.basic import in2out
+
+    def inside(_: Any, node: Any) -> Any:
+        return node.op.build_inner_graph(*node.inputs) if hasattr(node.op, "build_inner_graph") else None
+
+    rewrite = in2out(node_rewriter([OpFromGraph])(inside))
+    return list(rewrite_graph(list(graphs), include=(), custom_rewrite=rewrite))
 
 
 def vectorized(outputs: Sequence[Any], batched: dict[Any, Any]) -> Callable[..., Any]:
@@ -78,6 +82,28 @@ def _on_arrays(_: Any, node: Any) -> list[Any] | None:
     else:
         return None
     return [restated] if restated.dtype == node.outputs[0].dtype else None
+
+
+def operation_of(part: Any) -> Any:
+    """What computes a part of a graph, or each of its elements. An input has None."""
+    return getattr(part.owner.op, "scalar_op", part.owner.op) if part.owner else None
+
+
+def unpacked(part: Any) -> Any:
+    """What a part of a graph holds, less any axes that were added to broadcast it."""
+    from pytensor.tensor.elemwise import DimShuffle
+
+    return unpacked(part.owner.inputs[0]) if isinstance(operation_of(part), DimShuffle) else part
+
+
+def is_infinite(part: Any) -> bool:
+    return bool(np.isinf(getattr(unpacked(part), "data", 0)).all())
+
+
+def depends_on(part: Any, values: Sequence[Any]) -> bool:
+    from pytensor.graph import ancestors
+
+    return not set(values).isdisjoint(ancestors([part]))
 
 
 def numbers_in(graphs: Sequence[Any]) -> Any:

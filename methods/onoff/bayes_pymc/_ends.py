@@ -1,21 +1,35 @@
-"""Quantiles and shortest intervals of densities that are known on panels in v: log x = mode + sinh v."""
+"""The intervals of densities that are known on panels in v, where `log x = mode + sinh v`."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
-from numpy.polynomial import chebyshev
+from intervalbench.methods._numerics.chebyshev import times
+from intervalbench.methods._numerics.credible import SHORTEST, share_below, shortest_share
 
 from intervalbench import Floats, Query, kernel
 
-from ._panels import FOR_LOGARITHMS, MAX_SPAN, Integrals, times
+from ._panels import FOR_LOGARITHMS, MAX_SPAN, Integrals
 
-# Each panel is cut into cells, so narrow that the log-density is a parabola through their Gauss points.
+# Each panel is cut into cells, so narrow that the log-density is a parabola through their three Gauss points.
 _CELLS = 512
-_GAUSS = math.sqrt(0.15)
-_POINTS = ((np.arange(_CELLS)[:, None] + [0.5 - _GAUSS, 0.5, 0.5 + _GAUSS]) / _CELLS).ravel()
-_TO_POINTS = chebyshev.chebval(2 * _POINTS - 1, FOR_LOGARITHMS.to_terms.T)
-_WEIGHTS = np.array([[5], [8], [5]]) / 18
-_SCAN = 48
+_GAUSS = math.sqrt(0.15)  # the outer points' distance from the middle of a cell of width 1
+_POINTS, _WEIGHTS = np.array([0.5 - _GAUSS, 0.5, 0.5 + _GAUSS]), np.array([5, 8, 5]) / 18
+_TO_POINTS = FOR_LOGARITHMS.to_values_at(((np.arange(_CELLS)[:, None] + _POINTS) / _CELLS).ravel())
+_STEPS, _HALVINGS = 16, 26  # a finer share would change the length by less than its rounding
+_OUTERMOST = 1e-7  # a share this near 0 or 1 puts an end where the panels stop
+
+
+class _Cells(NamedTuple):
+    """One posterior, and the probability that its interval leaves out."""
+
+    low: Floats  # each panel's start
+    width: Floats  # and the width of its cells
+    logs: Floats  # the log-density at each cell's three points
+    from_below: Floats  # the cells' masses, added up from each end
+    from_above: Floats
+    mode: float
+    outside: float
 
 
 def ends_of_panels(
@@ -29,83 +43,72 @@ def ends_of_panels(
     # This changes only panels of no weight, where it keeps -inf out of the interpolation.
     values = np.maximum(values, values.max(axis=1, keepdims=True) - MAX_SPAN)
 
-    share = 0.0 if query.side == "upper" else 0.5 if kind == "central" else math.nan
-    found = np.full((3, len(mode)), np.nan)
+    lower, upper, shares = np.full((3, len(mode)), np.nan)
     for row in np.flatnonzero(sound):
         own = slice(firsts[row], firsts[row + 1])
-        logs = np.minimum(times(values[own], _TO_POINTS), values[own].max(axis=1, keepdims=True) + 1)
-        mass = (times(np.exp(logs).reshape(-1, 3), _WEIGHTS).reshape(-1, _CELLS) * width[own, None]).ravel()
-        cells = (low[own], width[own], logs.reshape(-1, 3), mass.cumsum(), mass[::-1].cumsum(), mode[row])
-        found[:, row] = _ends(cells, 1 - query.level, share)
-    lower, upper, shares = found
+        ceiling = values[own].max(axis=1, keepdims=True) + 1  # a rough panel's series can overshoot
+        logs = np.minimum(times(values[own], _TO_POINTS), ceiling).reshape(-1, 3)
+        mass = (times(np.exp(logs), _WEIGHTS[:, None]).reshape(-1, _CELLS) * width[own, None]).ravel()
+        cells = _Cells(
+            low[own], width[own], logs, mass.cumsum(), mass[::-1].cumsum(), mode[row], float(1 - query.level)
+        )
+        lower[row], upper[row], shares[row] = _ends(cells, share_below(query, kind))
     if query.side == "upper":
         return np.where(sound, 0.0, np.nan), upper
+    if query.side == "lower":
+        return lower, np.where(sound, np.inf, np.nan)
     # An interval that starts where the panels do starts at the edge of the prior, which they only approach.
-    edges, scale = np.append(0.0, landmarks), upper - lower
-    return _snap(lower, shares < 1e-7, edges, scale), _snap(upper, shares > 1 - 1e-7, edges, scale)
+    edges, length = np.append(0.0, landmarks), upper - lower
+    return (
+        np.where(shares < _OUTERMOST, _snapped(lower, edges, length), lower),
+        np.where(shares > 1 - _OUTERMOST, _snapped(upper, edges, length), upper),
+    )
 
 
-def _snap(end: Floats, outermost: Floats, edges: Floats, scale: Floats) -> Floats:
+def _snapped(end: Floats, edges: Floats, length: Floats) -> Floats:
     nearest = edges[np.abs(end[:, None] - edges).argmin(axis=1)]
-    return np.where(outermost & (np.abs(end - nearest) <= 1e-4 * scale), nearest, end)
-
-
-Cells = tuple[Floats, Floats, Floats, Floats, Floats, float]
+    return np.where(np.abs(end - nearest) <= 1e-4 * length, nearest, end)
 
 
 @kernel
-def _ends(cells: Cells, outside: float, share: float) -> tuple[float, float, float]:
-    """The ends that leave out `outside`, with `share` of it below. A NaN share asks for the shortest.
-
-    It scans the shares, densely near 0 and 1, and then closes in on the best in ever smaller steps.
-    """
-    best = (0.0, math.inf, 0.0)
-    search = math.isnan(share)
-    step, centre = math.pi / (2 * _SCAN), 0.0
-    for trial in range(_SCAN + 1 + 44 if search else 1):
-        if trial <= _SCAN:
-            angle = trial * step
-        elif (trial - _SCAN) % 2:
-            step, centre = step / 2, best[2]
-            angle = centre - step
-        else:
-            angle = centre + step
-        part = math.sin(angle) ** 2 if search else share
-        lower, upper = _quantile(cells, outside * part, 1.0), _quantile(cells, outside * (1 - part), -1.0)
-        if upper - lower < best[1] - best[0]:
-            best = (lower, upper, angle)
-    return best[0], best[1], math.sin(best[2]) ** 2 if search else share
+def _ends(cells: _Cells, share: float) -> tuple[float, float, float]:
+    """Also the share, which for the shortest interval is found here."""
+    if share == SHORTEST:
+        share = shortest_share(_ends_at, cells, _STEPS, _HALVINGS)[1]
+    lower, upper = _ends_at(share, cells)
+    return lower, upper, share
 
 
 @kernel
-def _quantile(cells: Cells, probability: float, inwards: float) -> float:
+def _ends_at(share: float, cells: _Cells) -> tuple[float, float]:
+    return _quantile(cells, cells.outside * share, 1.0), _quantile(cells, cells.outside * (1 - share), -1.0)
+
+
+@kernel
+def _quantile(cells: _Cells, probability: float, inwards: float) -> float:
     """The value with `probability` below it (`inwards` = 1) or above it (-1)."""
-    low, width, logs, below, above, mode = cells
-    passed = below if inwards > 0 else above
+    passed, logs = cells.from_below if inwards > 0 else cells.from_above, cells.logs
     wanted = probability * passed[-1]
     index, stop = 0, len(passed) - 1
     while index < stop:
         half = (index + stop) // 2
-        if passed[half] <= wanted:
-            index = half + 1
-        else:
-            stop = half
+        index, stop = (half + 1, stop) if passed[half] <= wanted else (index, half)
     before = passed[index - 1] if index else 0.0
     cell = index if inwards > 0 else len(passed) - 1 - index
     panel, wanted = cell // _CELLS, wanted - before
 
-    # The log-density at a distance t into the cell is level + t (slope + t bend).
+    # The log-density at a distance t into the cell is level + t (slope + t bend). Newton's method finds t.
     bend = (logs[cell, 0] + logs[cell, 2] - 2 * logs[cell, 1]) / (2 * _GAUSS**2)
     slope = inwards * (logs[cell, 2] - logs[cell, 0]) / (2 * _GAUSS) - bend
     level = logs[cell, 1] - slope / 2 - bend / 4
     t = wanted / (passed[index] - before)
     for _ in range(8):
-        mass = 0.0
-        for point, weight in ((0.5 - _GAUSS, 5 / 18), (0.5, 8 / 18), (0.5 + _GAUSS, 5 / 18)):
-            mass += weight * math.exp(level + t * point * (slope + t * point * bend))
-        change = (t * mass - wanted / width[panel]) / math.exp(level + t * (slope + t * bend))
+        mean = 0.0
+        for k in range(3):
+            mean += _WEIGHTS[k] * math.exp(level + t * _POINTS[k] * (slope + t * _POINTS[k] * bend))
+        change = (t * mean - wanted / cells.width[panel]) / math.exp(level + t * (slope + t * bend))
         t = min(max(t - change, 0.0), 1.0)
         if abs(change) < 1e-7:
             break
     place = cell % _CELLS + (t if inwards > 0 else 1 - t)
-    return math.exp(mode + math.sinh(low[panel] + width[panel] * place))
+    return math.exp(cells.mode + math.sinh(cells.low[panel] + cells.width[panel] * place))

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from intervalbench.methods._numerics.quiet import quietly
-from intervalbench.methods.priors import Gamma, JointJeffreys, Prior
+from intervalbench.methods._numerics.quiet import quietly, stopping_the_run
+from intervalbench.methods.priors import Gamma, HierarchicalGamma, Histogram, JointJeffreys, Prior
 
-from ._priors import HierarchicalGamma, Histogram
+from intervalbench import Refusal
 
 DATA = ("on_count", "off_count", "exposure_ratio")  # y, w and m, by names that leave those to a user's prior
 
@@ -36,33 +36,51 @@ class Priors:
 @quietly()
 def onoff_model(priors: Priors) -> Any:
     import pymc as pm
+
+    with _prior_model(priors) as model:
+        y, w, m = (pm.Data(name, 1.0) for name in DATA)
+        pm.Poisson("on_region", model["q"] + model["b"], observed=y)
+        pm.Poisson("off_region", m * model["b"], observed=w)
+    return model
+
+
+def untransformed_prior(priors: Priors) -> Any:
+    """The model without its two counts, in the variables that it was stated with."""
+    return without_transforms(_prior_model(priors))
+
+
+def without_transforms(model: Any) -> Any:
+    for variable in model.free_RVs:
+        model.create_value_var(variable, transform=None, default_transform=None)
+    return model
+
+
+def _prior_model(priors: Priors) -> Any:
+    import pymc as pm
     import pytensor
 
     # By default a small whole number gets eight bits, which overflow in PyMC 5's triangular density.
     with pytensor.config.change_flags(cast_policy="numpy+floatX"), pm.Model() as model:
         if priors.function:
-            try:
+            with stopping_the_run("The prior function raised"):
                 priors.function()
-            except Exception as error:
-                raise ValueError(f"The prior function raised {type(error).__name__}: {error}") from error
             _check_names(model)
         if isinstance(priors.joint, JointJeffreys):
             q, b = pm.HalfFlat("q"), pm.HalfFlat("b")
             pm.Potential("joint_prior", -0.5 * pm.math.log(q + b) - 0.5 * pm.math.log(b))
-        q = model["q"] if "q" in model.named_vars else _variable("q", priors.q)
-        b = model["b"] if "b" in model.named_vars else _variable("b", priors.b)
-        y, w, m = (pm.Data(name, 1.0) for name in DATA)
-        pm.Poisson("on_region", q + b, observed=y)
-        pm.Poisson("off_region", m * b, observed=w)
+        for name, prior in (("q", priors.q), ("b", priors.b)):
+            if name not in model.named_vars:
+                _add_variable(name, prior)
     return model
 
 
-def _variable(name: str, prior: Prior) -> Any:
+def _add_variable(name: str, prior: Prior) -> None:
     import pymc as pm
     import pytensor.tensor as pt
 
     if isinstance(prior, Gamma) and prior.rate > 0:
-        return pm.Gamma(name, alpha=np.float64(prior.shape), beta=np.float64(prior.rate))
+        pm.Gamma(name, alpha=np.float64(prior.shape), beta=np.float64(prior.rate))
+        return
     if isinstance(prior, Gamma):
         x = pm.HalfFlat(name)
         log_density = (prior.shape - 1) * pt.log(x)
@@ -77,21 +95,20 @@ def _variable(name: str, prior: Prior) -> Any:
         in_bin = (x >= edges[:-1]) & (x <= edges[1:])
         log_density = pt.max(pt.switch(in_bin, np.log(prior.weights / np.diff(edges)), -np.inf))
     pm.Potential(f"{name}_prior", log_density)
-    return x
 
 
 def _check_names(model: Any) -> None:
     named = [model[name] for name in "qb" if name in model.named_vars]
     if not named:
-        raise ValueError(
+        raise Refusal(
             "A prior function must make a PyMC variable named 'q' or 'b', such as pm.HalfNormal('q', 10). "
             f"This one makes: {', '.join(model.named_vars) or 'none'}."
         )
     for variable in named:
         if variable.ndim:
-            raise ValueError(f"The prior's {variable.name} must be a single number, without shape or dims.")
+            raise Refusal(f"The prior's {variable.name} must be a single number, without shape or dims.")
     if discrete := [variable.name for variable in model.free_RVs if "float" not in variable.dtype]:
-        raise ValueError(f"The prior's {discrete[0]} must be continuous. Sum it out, as pm.Mixture does.")
+        raise Refusal(f"The prior's {discrete[0]} must be continuous. Sum it out, as pm.Mixture does.")
 
 
 @quietly()

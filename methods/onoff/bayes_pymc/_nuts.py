@@ -28,9 +28,13 @@ def nuts_fit(priors: Priors, counts: Floats, target: str, draws: int, rng: np.ra
 
 def _frame(counts: Floats, by_theta: bool) -> Floats:
     """The choice of coordinates, then a centre and a scale for each, so that chains start near the mass."""
-    guesses = (windows.marginal(target, counts, depth=0.5) for target in ("q", "b", "theta"))
-    q, b, theta = (np.array([mode, window[1]]) for mode, window in guesses)
-    first, second = ([q[0] - b[0], q[1] + b[1]], theta) if by_theta else (q, b)
+
+    def centre_and_scale(target: str) -> tuple[float, float]:
+        mode, window = windows.marginal(target, counts[None], depth=0.5)  # one deviation out
+        return mode[0], window[1, 0]
+
+    q, b, theta = map(centre_and_scale, ("q", "b", "theta"))
+    first, second = ((q[0] - b[0], q[1] + b[1]), theta) if by_theta else (q, b)
     return np.array([by_theta, *first, *second], dtype=float)
 
 
@@ -41,16 +45,13 @@ def _model(priors: Priors) -> Any:
 
     stated = unconstrained(priors)
     with pm.Model() as model:
-        free = {
-            variable: pm.Flat(
-                f"free_{index}", shape=value.shape, initval=value * (variable not in stated.logs)
-            )
-            for index, (variable, value) in enumerate(stated.start.items())
-        }
+        free = {}
+        for index, (variable, value) in enumerate(stated.start.items()):
+            start = np.zeros_like(value) if variable in stated.logs else value  # the frame centres the logs
+            free[variable] = pm.Flat(f"free_{index}", shape=value.shape, initval=start)
         frame = pm.Data("frame", np.zeros(5))
-        by_theta = pm.Deterministic(
-            "by_theta", frame[0]
-        )  # so that even a model that ignores it takes a frame
+        # As a deterministic, so that even a model that ignores the frame takes one.
+        by_theta = pm.Deterministic("by_theta", frame[0])
         if stated.logs:  # sample log(q / b) and log theta, or log q and log b: a shear, whose Jacobian is 1
             first = frame[1] + frame[2] * free[stated.logs[0]]
             second = frame[3] + frame[4] * free[stated.logs[1]]

@@ -7,29 +7,19 @@ or halved. Integrands come as logarithms.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.polynomial import chebyshev
+from intervalbench.methods._numerics.chebyshev import ChebyshevRule, times
 from numpy.typing import NDArray
 
-from intervalbench import Floats, kernel
+from intervalbench import Floats
 
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
-
-class Rule:
-    """Chebyshev points on [0, 1]. They include both ends, so that no step can hide beside one."""
-
-    def __init__(self, order: int) -> None:
-        self.nodes = (1 + chebyshev.chebpts2(order)) / 2
-        self.to_terms = np.linalg.inv(chebyshev.chebvander(2 * self.nodes - 1, order - 1)).T
-        means = [0 if degree % 2 else 1 / (1 - degree**2) for degree in range(order)]
-        self.to_mean_and_last_terms = np.column_stack([self.to_terms @ means, self.to_terms[:, -3:]])
-
-
-FOR_SUMS = Rule(56)
-FOR_LOGARITHMS = Rule(32)  # the logarithm of a bell is nearly a parabola
+FOR_SUMS = ChebyshevRule(56)
+FOR_LOGARITHMS = ChebyshevRule(32)  # the logarithm of a bell is nearly a parabola
 
 TOLERANCE = 1e-6  # on the last Chebyshev terms; a smooth integral's own error is far smaller
 _SLIGHT = 5e-8  # on a rough panel's error, relative to the whole; many of them must add up to less
@@ -37,7 +27,8 @@ DEPTH = 16.0  # what lies this far below the top, in the logarithm, is negligibl
 LIMIT = 12.5  # stands for infinity
 _SEARCH = 6.0  # how far out to look for any density at all
 MAX_SPAN = 120.0  # of the logarithm over a panel that is to be interpolated
-_MAX_PANELS = 400  # for one integral, beside a few for each piece
+_MAX_PANELS, _MAX_PANELS_A_PIECE = 400, 20  # for one integral, and more for each of its pieces
+_BARELY_TRIMMED = 0.7  # a rough panel that would keep more of its width than this is halved
 _CHUNK = 512  # panels evaluated at once, to stay in the processor's cache
 
 
@@ -54,6 +45,16 @@ class Integrals:
     values: Floats
 
 
+class _Panels(NamedTuple):
+    """Panels that wait to be evaluated. Each may grow neighbours as far as its `floor` and `ceiling`."""
+
+    owner: Indices  # the integral that it belongs to
+    low: Floats
+    high: Floats
+    floor: Floats
+    ceiling: Floats
+
+
 def integrate(
     integrand: Callable[[Indices, Floats], Floats],
     window: Floats,
@@ -68,57 +69,50 @@ def integrate(
     are kept, and interpolate the logarithm well enough to give quantiles that far out.
     """
     n, rule = len(noise), FOR_SUMS if tail is None else FOR_LOGARITHMS
-    owner: NDArray[Any]
-    owner, piece = np.nonzero(pieces[0] < pieces[1])
-    floor, ceiling = pieces[:, owner, piece]
-    width = (window[1] - window[0])[owner]
-    low = np.maximum(np.minimum(window[0, owner], ceiling - width / 4), floor)
-    high = np.minimum(np.maximum(window[1, owner], floor + width / 4), ceiling)
-
-    slack = np.log(tail or 1.0)
+    log_tail = np.log(tail or 1.0)  # a far quantile makes less of the mass negligible
     total, doubt = np.full((2, n), -np.inf)
-    spent, budget = np.zeros(n), _MAX_PANELS + 20 * pieces.shape[2]
-    kept = [(owner[:0], low[:0], high[:0], np.empty((0, len(rule.nodes))))]
-    while len(owner):
+    spent, budget = np.zeros(n), _MAX_PANELS + _MAX_PANELS_A_PIECE * pieces.shape[2]
+    panels = _first_panels(window, pieces)
+    kept = [(panels.owner[:0], np.empty(0), np.empty(0), np.empty((0, len(rule.nodes))))]
+    while len(panels.owner):
+        owner, low, high, _, _ = panels
         width = high - low
         values = _evaluate(integrand, owner, low, width, rule.nodes)
         top, mean, roughness = _judge(values, rule)
         mass, error = top + np.log(width * mean), top + np.log(width * np.minimum(roughness, 1))
-        doubt[owner[~(top < np.inf)]] = np.inf
+        doubt[owner[~(top < np.inf)]] = np.inf  # NaN too
         spent += np.bincount(owner, minlength=n)
 
         # A rough panel will do if its error is nothing beside the mass that smooth ones hold.
         smooth = roughness < TOLERANCE + noise[owner] + 1e-14 * np.abs(top)
         np.logaddexp.at(total, owner[smooth], mass[smooth])
         rough = ~smooth & np.isfinite(top)
-        slight = rough & (error < total[owner] + slack + np.log(_SLIGHT))
+        slight = rough & (error < total[owner] + log_tail + np.log(_SLIGHT))
         given_up = rough & ~slight & ((spent[owner] > budget) | (doubt[owner] == np.inf))
         np.logaddexp.at(total, owner[slight | given_up], mass[slight | given_up])
         np.logaddexp.at(doubt, owner[given_up], error[given_up])
+        # Density at the limit of the range means that the integral may diverge.
         for end, at_limit in ((0, low <= -LIMIT), (-1, high >= LIMIT)):
             np.fmax.at(doubt, owner[at_limit], values[at_limit, end])
         if tail is not None:
             done = smooth | slight | given_up
             kept.append((owner[done], low[done], high[done], values[done]))
 
-        matters = values >= (top - DEPTH + slack)[:, None]  # all of a panel without density: look further
-        empty = top == -np.inf
-        reach = np.where(empty, np.inf, np.clip(2 * width, 1e-9, 1))
-        floor[empty], ceiling[empty] = np.maximum(floor[empty], -_SEARCH), np.minimum(ceiling[empty], _SEARCH)
-        left, right = matters[:, 0] & (low > floor), matters[:, -1] & (high < ceiling)
-        again = np.flatnonzero(rough & ~slight & ~given_up)
-        parent, start, stop = _refine(again, low, width, matters[again], rule.nodes)
-        owner, low, high, floor, ceiling = (
-            np.concatenate(parts)
-            for parts in (
-                (owner[parent], owner[left], owner[right]),
-                (start, np.maximum(low - reach, floor)[left], high[right]),
-                (stop, low[left], np.minimum(high + reach, ceiling)[right]),
-                (start, floor[left], high[right]),
-                (stop, low[left], ceiling[right]),
-            )
-        )
+        matters = values >= (top - DEPTH + log_tail)[:, None]  # all of an empty panel: look further
+        again = rough & ~slight & ~given_up
+        parts = _refined(panels, again, matters, rule.nodes), *_neighbours(panels, matters, top == -np.inf)
+        panels = _Panels(*map(np.concatenate, zip(*parts, strict=True)))
     return Integrals(total, doubt, spent, *map(np.concatenate, zip(*kept, strict=True)))
+
+
+def _first_panels(window: Floats, pieces: Floats) -> _Panels:
+    """The window's part in each piece; for a piece outside it, the nearest quarter of a window."""
+    owner, piece = np.nonzero(pieces[0] < pieces[1])
+    floor, ceiling = pieces[:, owner, piece]
+    quarter = (window[1] - window[0])[owner] / 4
+    low = np.maximum(np.minimum(window[0, owner], ceiling - quarter), floor)
+    high = np.minimum(np.maximum(window[1, owner], floor + quarter), ceiling)
+    return _Panels(owner, low, high, floor, ceiling)
 
 
 def _evaluate(
@@ -131,7 +125,7 @@ def _evaluate(
     return values
 
 
-def _judge(values: Floats, rule: Rule) -> tuple[Floats, Floats, Floats]:
+def _judge(values: Floats, rule: ChebyshevRule) -> tuple[Floats, Floats, Floats]:
     """Each panel's greatest logarithm, its mean relative to that, and its relative error."""
     top = values.max(axis=1)
     relative = values - top[:, None]
@@ -143,31 +137,29 @@ def _judge(values: Floats, rule: Rule) -> tuple[Floats, Floats, Floats]:
     return top, mean, np.where(relative.min(axis=1) > -MAX_SPAN, error, np.inf)
 
 
-def _refine(
-    rough: Indices, low: Floats, width: Floats, matters: NDArray[np.bool_], nodes: Floats
-) -> tuple[Indices, Floats, Floats]:
-    """Trim the rough panels, and halve those that this barely shortens. Returns the parents and new ends."""
+def _refined(panels: _Panels, rough: Mask, matters: Mask, nodes: Floats) -> _Panels:
+    """The rough panels, trimmed to the nodes that matter, and halved if that barely shortens them."""
+    parent, matters = np.flatnonzero(rough), matters[rough]
     first = nodes[np.maximum(matters.argmax(axis=1) - 1, 0)]
     last = nodes[np.minimum(len(nodes) - matters[:, ::-1].argmax(axis=1), len(nodes) - 1)]
-    halved = last - first > 0.7
+    halved = last - first > _BARELY_TRIMMED
     middle = np.where(halved, (first + last) / 2, last)
-    parent = np.append(rough, rough[halved])
-    start, stop = low[parent] + width[parent] * [
-        np.append(first, middle[halved]),
-        np.append(middle, last[halved]),
-    ]
-    return parent, start, stop
+    parent = np.append(parent, parent[halved])
+    low, width = panels.low[parent], (panels.high - panels.low)[parent]
+    start = low + width * np.append(first, middle[halved])
+    stop = low + width * np.append(middle, last[halved])
+    return _Panels(panels.owner[parent], start, stop, floor=start, ceiling=stop)
 
 
-@kernel
-def times(rows: Floats, matrix: Floats) -> Floats:
-    """`rows @ matrix`. BLAS would round a row differently according to the number of rows beside it."""
-    product = np.empty((rows.shape[0], matrix.shape[1]))
-    for i in range(rows.shape[0]):
-        for k in range(matrix.shape[1]):
-            product[i, k] = 0.0
-        for j in range(rows.shape[1]):
-            value = rows[i, j]
-            for k in range(matrix.shape[1]):
-                product[i, k] += value * matrix[j, k]
-    return product
+def _neighbours(panels: _Panels, matters: Mask, empty: Mask) -> tuple[_Panels, _Panels]:
+    """New panels beyond the left ends that matter, and beyond the right ones. Each grows only outwards."""
+    owner, low, high, floor, ceiling = panels
+    reach = np.where(empty, np.inf, np.clip(2 * (high - low), 1e-9, 1))
+    floor = np.where(empty, np.maximum(floor, -_SEARCH), floor)
+    ceiling = np.where(empty, np.minimum(ceiling, _SEARCH), ceiling)
+    left, right = matters[:, 0] & (low > floor), matters[:, -1] & (high < ceiling)
+    start, stop = np.maximum(low - reach, floor), np.minimum(high + reach, ceiling)
+    return (
+        _Panels(owner[left], start[left], low[left], floor[left], low[left]),
+        _Panels(owner[right], high[right], stop[right], high[right], ceiling[right]),
+    )

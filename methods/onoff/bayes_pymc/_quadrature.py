@@ -20,8 +20,9 @@ from ._panels import DEPTH, LIMIT, TOLERANCE, Indices, Integrals, integrate
 _ROWS = 128  # in one block
 _MARGIN = 2.0  # a guessed window goes this much deeper than needed, which is cheaper than a second panel
 _LARGEST = 100.0  # logarithm of q or b; the likelihood ends every posterior long before
-_MAX_NOISE = 1e-3
-_MAX_INNER_PANELS = 300_000  # for one row, beside some for each pair of pieces: a few seconds' work
+_MAX_NOISE = 1e-3  # the rounding error in a log-density beyond which no interval is given
+_MAX_INNER_PANELS = 300_000  # for one row: a few seconds' work
+_MAX_INNER_PANELS_A_PAIR = 500.0  # and more for each pair of an outer and an inner piece
 
 _UNSETTLED = "The posterior's integral does not settle. It may be improper, or the prior too rough."
 _NO_MASS = "The posterior has no mass: the prior's density is 0 wherever it was tried with q, b > 0."
@@ -61,6 +62,7 @@ class Marginal:
         return Intervals(lower, upper, errors=errors.tolist())
 
     def _landmarks(self) -> Floats:
+        """Where the marginal may bend: for theta, at each sum of a landmark of q and one of b."""
         of_q, of_b = self.density.landmarks
         if self.target == "theta":
             return np.unique(np.append(0, of_q)[:, None] + np.append(0, of_b))[1:]
@@ -70,9 +72,11 @@ class Marginal:
         return 1 + sum(map(len, self.density.landmarks))
 
     def _outer(self, counts: Floats, tail: float) -> tuple[Floats, Integrals]:
+        """The modes that v is measured from, and the integrals over the target with their panels."""
         mode, window = windows.marginal(self.target, counts, DEPTH + _MARGIN - np.log(tail))
         pieces = _pieces(np.log(self._landmarks())[None], mode, _LARGEST)
-        budget = np.full(len(counts), _MAX_INNER_PANELS + 500.0 * pieces.shape[2] * self._inner_pieces())
+        pairs = pieces.shape[2] * self._inner_pieces()
+        budget = np.full(len(counts), _MAX_INNER_PANELS + _MAX_INNER_PANELS_A_PAIR * pairs)
 
         def integrand(owner: Indices, v: Floats) -> Floats:
             logs = mode[owner, None] + np.sinh(v)

@@ -1,12 +1,17 @@
 """The on/off model on the whole real line, where NUTS and ADVI work."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
+
+from intervalbench.methods._numerics.quiet import quietly, stopping_the_run
 
 from intervalbench import Floats
 
 from ._arrays import log_density_of
-from ._model import DATA, Priors, onoff_model
+from ._components import refuse_barriers
+from ._model import DATA, Priors, onoff_model, untransformed_prior
+from ._point_masses import refuse_point_masses
 
 
 @dataclass(frozen=True)
@@ -20,10 +25,21 @@ class Unconstrained:
     logs: list[Any]  # log q and log b, if both are among the free variables
 
 
+@lru_cache(maxsize=32)
+@quietly()
+def check_gradients_suffice(priors: Priors) -> None:
+    """Refuse a prior function with mass that NUTS and ADVI, which follow gradients, would not find."""
+    if priors.function:
+        with stopping_the_run("Checking the prior raised"):
+            refuse_point_masses(untransformed_prior(priors))
+            refuse_barriers(untransformed_prior(priors))
+
+
 def unconstrained(priors: Priors) -> Unconstrained:
     import pymc as pm
     from pymc.logprob.transforms import LogTransform
 
+    check_gradients_suffice(priors)
     model = onoff_model(priors)
     q, b = model["q"], model["b"]
     # Whatever the prior says, q and b are not negative.

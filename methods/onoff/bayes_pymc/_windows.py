@@ -1,66 +1,89 @@
 """Guesses at where a posterior's mass lies, from the likelihood and the default prior.
 
-They only save work: the integrals move away from a wrong guess. Each function returns the mode of a
-logarithm, and the window's two ends relative to it. The default prior gives the off count half a count more.
+They only save work: the integrals move away from a wrong guess. A guess is the mode of a logarithm, and the
+two ends of a window relative to it, at which the log-density has fallen by `depth`. Near the mode the
+variable is taken for a gamma, whose shape is the log-density's curvature: its `sharpness`.
 """
 
+import math
+
 import numpy as np
+from intervalbench.methods._numerics.likelihood import positive_root
 
-from intervalbench import Floats
+from intervalbench import Floats, kernel
 
-Guess = tuple[Floats, Floats]
+from ..posterior._posterior import Posterior, joint_mode
 
-
-def marginal(target: str, counts: Floats, depth: float) -> Guess:
-    """For the logarithm of the target, from the mode and curvature in (log q, log b)."""
-    y, w, m = counts.T
-    a = w + 0.5
-    q = 1 / _root(y + 1 + a, 1 + a - (y + 1) * m, m)
-    b = a / (m + 1 / q)
-    of_q, of_b = (q / (q + b)) ** 2, (b / (q + b)) ** 2
-    determinant = a + y * (of_b + a * of_q)
-    mode, cofactor, power = {
-        "q": (q, a + y * of_b, 1.0),
-        "b": (b, 1 + y * of_q, a),
-        "theta": (q + b, a * of_q + of_b, y + a + 1),
-    }[target]
-    sharpness = determinant / cofactor
-    return np.log(mode), np.array([-_below(sharpness, power, depth), _above(sharpness, depth)])
+Guesses = tuple[Floats, Floats]  # a mode for each row (y, w, m) of counts, and the windows, shaped (2, rows)
 
 
-def conditional(target: str, value: Floats, counts: Floats, depth: float) -> Guess:
-    """For log b given q, log q given b, or log(b / q) given theta."""
-    y, w, m = counts.T
-    a = w + 0.5
-    if target == "theta":
-        odds = _root(1.0, a - 1 - m * value, a)
-        sharpness = (a + odds**2) / (1 + odds) ** 2
-        below, above = _odds_above(1 / odds, sharpness, a, depth), _odds_above(odds, sharpness, 1.0, depth)
-        return np.log(odds), np.array([-below, above])
-    power, rate = (a, 1 + m) if target == "q" else (1.0, 1.0)
-    mode = _root(rate, y + power - rate * value, power * value)
-    sharpness = power + y * (mode / (mode + value)) ** 2
-    return np.log(mode), np.array([-_below(sharpness, power, depth), _above(sharpness, depth)])
+def marginal(target: str, counts: Floats, depth: float) -> Guesses:
+    """For the logarithm of the target."""
+    guesses = _marginal(target == "b", target == "theta", counts, depth)
+    return guesses[0], guesses[1:]
 
 
-def _below(sharpness: Floats, power: Floats | float, depth: float) -> Floats:
+def conditional(target: str, value: Floats, counts: Floats, depth: float) -> Guesses:
+    """Given the target's `value`: for log b given q, log q given b, or log(b / q) given theta."""
+    guesses = _conditional(target == "b", target == "theta", value, counts, depth)
+    return guesses[0], guesses[1:]
+
+
+@kernel
+def _default_posterior(of_b: bool, of_sum: bool, counts: Floats) -> Posterior:
+    y, b_shape, m = counts[0], counts[1] + 0.5, counts[2]
+    if of_b:
+        return Posterior(y, b_shape, 1.0, 1 + m, 1.0, -m, of_sum)
+    return Posterior(y, 1.0, b_shape, 1.0, 1 + m, m, of_sum)
+
+
+@kernel
+def _marginal(of_b: bool, of_sum: bool, counts: Floats, depth: float) -> Floats:
+    guesses = np.empty((3, len(counts)))
+    for row in range(len(counts)):
+        law = _default_posterior(of_b, of_sum, counts[row])
+        q, b, deviation = joint_mode(law)
+        mode, power = (q + b, law.y + law.q_shape + law.b_shape) if of_sum else (q, law.q_shape)
+        guesses[0, row] = math.log(mode)
+        guesses[1, row], guesses[2, row] = -_below(deviation**-2, power, depth), _above(deviation**-2, depth)
+    return guesses
+
+
+@kernel
+def _conditional(of_b: bool, of_sum: bool, values: Floats, counts: Floats, depth: float) -> Floats:
+    guesses = np.empty((3, len(counts)))
+    for row in range(len(counts)):
+        y, _, power, _, rate, gap, _ = _default_posterior(of_b, of_sum, counts[row])
+        value = values[row]
+        if of_sum:
+            mode = positive_root(1.0, power - 1 - gap * value, power)
+            sharpness = (power + mode**2) / (1 + mode) ** 2
+            below = _odds_above(1 / mode, sharpness, power, depth)
+            above = _odds_above(mode, sharpness, 1.0, depth)
+        else:
+            mode = positive_root(rate, y + power - rate * value, power * value)
+            sharpness = power + y * (mode / (mode + value)) ** 2
+            below, above = _below(sharpness, power, depth), _above(sharpness, depth)
+        guesses[0, row], guesses[1, row], guesses[2, row] = math.log(mode), -below, above
+    return guesses
+
+
+@kernel
+def _below(sharpness: float, power: float, depth: float) -> float:
     """How far below its mode log x falls by `depth`: x is normal at first, and goes as x^power near 0."""
-    normal = -np.log(np.maximum(1 - np.sqrt(2 * depth / sharpness), np.exp(-2)))
-    return normal + np.maximum(depth + 2 - sharpness / 2, 0) / power  # type: ignore[no-any-return]
+    normal = -math.log(max(1 - math.sqrt(2 * depth / sharpness), math.exp(-2)))
+    return normal + max(depth + 2 - sharpness / 2, 0) / power
 
 
-def _above(sharpness: Floats, depth: float) -> Floats:
-    """How far above its mode log x falls by `depth`, if x is gamma with the shape `sharpness`."""
-    return np.log1p(np.sqrt(2 * depth / sharpness) + 0.9 * depth / sharpness)
+@kernel
+def _above(sharpness: float, depth: float) -> float:
+    """How far above its mode log x falls by `depth`."""
+    return math.log1p(math.sqrt(2 * depth / sharpness) + 0.9 * depth / sharpness)
 
 
-def _odds_above(odds: Floats, sharpness: Floats, power: Floats | float, depth: float) -> Floats:
+@kernel
+def _odds_above(odds: float, sharpness: float, power: float, depth: float) -> float:
     """The same for log odds: the share ends as a gamma does, or else its complement goes as a power."""
-    share = odds / (1 + odds) * np.exp(_above(sharpness * (1 + odds) ** 2, depth))
-    return np.fmin(np.log(share / (1 - share) / odds), _below(sharpness, power, depth) + np.log1p(1 / odds))
-
-
-def _root(a: Floats | float, b: Floats, c: Floats) -> Floats:
-    """The positive root of `a x^2 - b x - c`."""
-    radical = np.sqrt(b * b + 4 * a * c)
-    return np.where(b >= 0, (b + radical) / (2 * a), 2 * c / (radical - b))
+    share = odds / (1 + odds) * math.exp(_above(sharpness * (1 + odds) ** 2, depth))
+    as_gamma = math.log(share / (1 - share) / odds) if share < 1 else math.inf
+    return min(as_gamma, _below(sharpness, power, depth) + math.log1p(1 / odds))

@@ -12,27 +12,47 @@ from intervalbench.methods._numerics.sampling import (
     check_resolves,
     ends_of_draws,
 )
-from intervalbench.methods.priors import Bayesian, Prior
+from intervalbench.methods.priors import Histogram, Prior
 
 from intervalbench import Data, Distribution, Floats, Intervals, Query, Refusal
 
+from .._bayesian import Bayesian
 from ._advi import ADVI_DRAWS, mean_field_of
 from ._density import density_of
 from ._model import Priors
 from ._nuts import nuts_fit
-from ._priors import Histogram
 from ._quadrature import Marginal
+from ._unconstrained import check_gradients_suffice
 
 
 @dataclass(frozen=True)
 class BayesPyMC(Bayesian):
     """The credible interval of a PyMC model, under any prior.
 
-    The model has the likelihoods `y ~ Poisson(q + b)` and `w ~ Poisson(m b)`. `prior` may be a function
-    without arguments that makes PyMC variables named "q" and "b"; one that it leaves out keeps its default.
+    The model has the likelihoods `y ~ Poisson(q + b)` and `w ~ Poisson(m b)`. A prior with a point mass is
+    refused, and so is one with a component that the chosen inference could miss.
 
-    Quadrature integrates the model's log-density over q and b. NUTS samples it, with `draws` in each of four
-    chains, and serves priors with more free variables. ADVI approximates it by independent normals.
+    Parameters
+    ----------
+    kind : {"shortest", "central"}
+        The shortest single interval, or the one with equal tails. A one-sided limit is the same for both.
+    q_prior, b_prior : Prior or str
+        The priors on the signal and on the background, by default `flat` and `jeffreys`.
+    prior : Prior, str or callable, optional
+        In place of those two: `joint-jeffreys`, or a function without arguments that makes PyMC variables
+        named "q" and "b". One that it leaves out keeps its default.
+    inference : {"quadrature", "nuts", "advi"}
+        Quadrature integrates the model's log-density over q and b. NUTS samples it, and serves priors with
+        more free variables. ADVI approximates it by independent normals.
+    draws : int
+        For NUTS, the draws in each of four chains.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(BayesPyMC(b_prior="hierarchical(2, gamma(3, 4))"), y=12, w=1, m=0.8)
+    >>> print(f"{ends.lower:.2f} {ends.upper:.2f}")
+    4.16 18.59
     """
 
     name = "bayes-pymc"
@@ -64,7 +84,9 @@ class BayesPyMC(Bayesian):
             raise Refusal(
                 f"ADVI's draws cannot find the ends at level {query.level}. Use inference=quadrature."
             )
-        elif self.inference == "quadrature" and priors.function:
+        if self.inference != "quadrature" and priors.function:
+            check_gradients_suffice(priors)
+        elif priors.function:
             density_of(priors)
 
     def interval(self, data: Data, query: Query) -> Intervals:

@@ -4,13 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 from intervalbench.methods._numerics.counts import BOTH_PROBLEMS, as_onoff
+from intervalbench.methods._numerics.credible import share_below
 from intervalbench.methods._numerics.mixture import reach_for
-from intervalbench.methods.priors import JEFFREYS, Bayesian, Gamma, JointJeffreys
+from intervalbench.methods.priors import JEFFREYS, Gamma, JointJeffreys
 
 from intervalbench import Data, Distribution, Floats, Intervals, Query
 
-from ._cells import TABLE_SHAPE, as_cells
-from ._credible import CENTRAL, SHORTEST, UPPER, ends_by_integrals, ends_by_sums, posterior_in, tails_at
+from .._bayesian import Bayesian
+from ..problem import OnOff
+from ._cells import CELLS_SHAPE, as_cells
+from ._credible import ends_by_integrals, ends_by_sums, posterior_in, tails_at
+
+_DIGITS = 13  # to which a tail is summed
+_BLOCK = 500  # rows in one call of a kernel, which Ctrl-C cannot interrupt; the slowest row takes about 1 ms
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,22 @@ class Bayes(Bayesian):
     With `gamma(r, c)` on q and `gamma(s, d)` on b, the posterior is proportional to
     `(q + b)^y q^(r - 1) b^(w + s - 1) exp(-(1 + c) q - (1 + m + d) b)`, whose marginals are mixtures of
     gammas. The joint Jeffreys prior is the default one with `y - 1/2` in place of y.
+
+    Parameters
+    ----------
+    kind : {"shortest", "central"}
+        The shortest single interval, or the one with equal tails. A one-sided limit is the same for both.
+    q_prior, b_prior : Gamma or str
+        The priors on the signal and on the background, by default `flat` and `jeffreys`.
+    prior : JointJeffreys or str, optional
+        One prior on both, in place of those two.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(Bayes(b_prior="jeffreys"), y=12, w=1, m=0.8)
+    >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
+    3.771 19.025
     """
 
     name = "bayes"
@@ -33,24 +55,26 @@ class Bayes(Bayesian):
 
     @property
     def problems(self) -> tuple[str, ...]:
-        return BOTH_PROBLEMS if self.b_prior == JEFFREYS else ("onoff",)  # a known b takes no prior
+        return BOTH_PROBLEMS if self.b_prior == JEFFREYS else (OnOff.name,)  # a known b takes no prior
 
     def interval(self, data: Data, query: Query) -> Intervals:
-        kind = UPPER if query.side == "upper" else SHORTEST if self.kind == "shortest" else CENTRAL
-        rows, ends = self._posteriors(data, query), np.empty((2, len(data)))
-        asked = (rows, query.target == "theta", kind, 1 - query.level, reach_for(query.tail, 13), ends)
-        ends_by_sums(*asked)
-        if np.isnan(ends[0]).any():
-            ends_by_integrals(*asked)
-        return Intervals(*ends)
+        rows, ends = self._posteriors(data, query), np.empty((len(data), 2))
+        share, reach = share_below(query, self.kind), reach_for(query.tail, _DIGITS)
+        asked = (query.target == "theta", share, 1 - query.level, reach)
+        for start in range(0, len(data), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            ends_by_sums(rows[block], *asked, ends[block])
+            if np.isnan(ends[block]).any():
+                ends_by_integrals(rows[block], *asked, ends[block])
+        return Intervals(*ends.T.copy())
 
     def distribution(self, data: Data, query: Query) -> Distribution:
         wide = Query(1 - 2e-4, query.target, problem=query.problem)
         span = Bayes("central", self.q_prior, self.b_prior, self.prior).interval(data, wide)
         low, high = span.lower[0], span.upper[0]
         edges = np.linspace(low if low > high / 20 else 0.0, high, 401)
-        posterior = posterior_in(self._posteriors(data, query), 0, query.target == "theta")
-        law = as_cells(posterior, reach_for(wide.tail, 13), np.empty(TABLE_SHAPE))
+        posterior = posterior_in(self._posteriors(data, query)[0], query.target == "theta")
+        law = as_cells(posterior, reach_for(wide.tail, _DIGITS), np.empty(CELLS_SHAPE))
         below = [tails_at(law, np.log(t / law.unit))[0] if t else 0.0 for t in edges]
         # Means over small steps, which stay finite where the density has a spike at 0.
         return Distribution((edges[:-1] + edges[1:]) / 2, np.diff(below) / np.diff(edges))
@@ -60,10 +84,12 @@ class Bayes(Bayesian):
         data, on_q, on_b = as_onoff(data, query), self.q_prior, self.b_prior
         assert isinstance(on_q, Gamma)
         assert isinstance(on_b, Gamma)
-        rows = np.empty((6, len(data)))
-        q, b, sign = (2, 1, -1) if query.target == "b" else (1, 2, 1)
-        rows[0] = data.y - 0.5 if self.prior else data.y
-        rows[q], rows[q + 2] = on_q.shape, 1 + on_q.rate
-        rows[b], rows[b + 2] = data.w + on_b.shape, data.m + (1 + on_b.rate)
-        rows[5] = sign * (data.m + (on_b.rate - on_q.rate))
+        y = data.y - 0.5 if self.prior else data.y
+        shapes, rates = (on_q.shape, data.w + on_b.shape), (1 + on_q.rate, data.m + (1 + on_b.rate))
+        gap = data.m + (on_b.rate - on_q.rate)
+        if query.target == "b":
+            shapes, rates, gap = shapes[::-1], rates[::-1], -gap  # type: ignore[assignment]
+        rows = np.empty((len(data), 6))
+        for column, values in enumerate((y, *shapes, *rates, gap)):
+            rows[:, column] = values
         return rows

@@ -12,33 +12,46 @@ from intervalbench.methods._numerics.inversion import (
     rough_quantile,
     stored_law,
 )
-from intervalbench.methods._numerics.mixture import TINY, Mixture
+from intervalbench.methods._numerics.mixture import TINY
 
 from intervalbench import Floats, kernel
 
-from ._posterior import TRUNCATED, Marginal, Posterior
+from ._posterior import Marginal, Posterior, Route
 
-_NEGATIVE, _POSITIVE, _DENSITY = -3, -2, -1  # the difference at 0, at the end of the row that keeps its law
+# The last row of the patches has room at its end. It keeps the difference's two tails and density at 0.
+_NEGATIVE, _POSITIVE, _DENSITY = -3, -2, -1
 
 
 @kernel
 def is_truncated(posterior: Posterior) -> bool:
     """Whether it is such a posterior, and one for which the inversion is accurate."""
-    y, r, j, _, _, gap, of_sum = posterior
-    return not of_sum and r == 1 and j >= 0.5 and gap > 0 and y >= LEAST_COUNT
+    y, q_shape, b_shape, _, _, gap, of_sum = posterior
+    return not of_sum and q_shape == 1 and b_shape >= 0.5 and gap > 0 and y >= LEAST_COUNT
 
 
 @kernel
-def as_truncated(posterior: Posterior, error: float, reach: float, patches: Floats) -> Marginal:
-    y, _, j, q_rate, _, gap, _ = posterior
-    invert(Difference(y, j, gap / q_rate, 0.0, 1.0), patches, reach, True)
+def as_truncated(posterior: Posterior, outside: float, reach: float, patches: Floats) -> Marginal:
+    y, _, b_shape, q_rate, _, gap, _ = posterior
+    invert(Difference(y, b_shape, gap / q_rate, 0.0, 1.0), patches, reach, True)
     patches[-1, _NEGATIVE], patches[-1, _POSITIVE], patches[-1, _DENSITY], _ = inverted_tails(patches, 0.0)
     high = y + 12 * math.sqrt(y)
     # If the shortest interval starts at 0, the density there bounds that of the tail which it leaves.
-    at_zero = patches[-1, _DENSITY] * high > error * patches[-1, _POSITIVE]
-    terms = Mixture(patches, 0, 0, TRUNCATED, reach)
+    at_zero = patches[-1, _DENSITY] * high > outside * patches[-1, _POSITIVE]
     return Marginal(
-        terms, 1 / q_rate, math.log(TINY), math.log(high), np.nan, np.nan, 1 / math.sqrt(y), False, at_zero
+        Route.INVERSION,
+        patches,
+        first=0,
+        last=0,
+        first_shape=np.nan,
+        reach=reach,
+        unit=1 / q_rate,
+        low=math.log(TINY),
+        high=math.log(high),
+        mean=np.nan,
+        variance=np.nan,
+        detail=1 / math.sqrt(y),
+        multimodal=False,
+        at_zero=at_zero,
     )
 
 
