@@ -123,7 +123,7 @@ class Gamma(Prior):
         --------
         >>> prior = Gamma.from_quantiles([1, 5], [0.05, 0.95])
         >>> print(f"{prior.shape:.2f} {prior.rate:.2f}")
-        4.58 1.71
+        4.59 1.72
         """
         points, shares = _numbers("values", values, 2), _numbers("probabilities", probabilities, 2)
         if not (points[0] < points[1] and shares[0] < shares[1] < 1):

@@ -50,7 +50,8 @@ class Fit:
     @quietly()
     def diagnostics(self, name: str) -> dict[str, float]:
         """Rank-normalized R-hat, tail ESS, the Monte Carlo error of the mean, and the divergences."""
-        import arviz as az
+        with stopping_the_run("Loading ArviZ raised"):
+            import arviz as az
 
         if name not in self._figures:
             chains = self.draws[name]
@@ -86,10 +87,11 @@ def sample(
     target_accept: float = 0.9,
 ) -> Fit:
     """Sample the model `build(*arguments)`, with the values of its `pm.Data` replaced by `data`."""
-    import nutpie
-    import pyarrow as pa
+    with stopping_the_run("Preparing for NUTS raised"):
+        import nutpie
+        import pyarrow as pa
 
-    compiled = _compiled(build, *arguments)
+        compiled = _compiled(build, *arguments)
     try:
         # Blocking, nutpie would swallow Ctrl-C and return the chains so far.
         trace = nutpie.sample(
@@ -104,8 +106,8 @@ def sample(
             blocking=False,
             return_raw_trace=True,  # making ArviZ's containers would take a fifth of a small fit
         ).wait()
-    except RuntimeError as error:
-        if "os error" in str(error):  # as Rust words it, for a thread that cannot be started
+    except BaseException as error:  # a panic in Rust is no Exception
+        if "(os error" in str(error):  # as Rust words it, for a thread that cannot be started
             raise OSError(f"nutpie could not run: {error}") from error
         raise
     values, statistics = (pa.concat_tables(map(pa.table, chains)) for chains in trace.get_arrow_trace())
@@ -123,7 +125,7 @@ def _compiled(build: Callable[..., Any], *arguments: Hashable) -> Any:
     import pytensor
 
     # With fast math, cached and fresh code round differently, and a seed would not repeat its chains.
-    with stopping_the_run("Compiling for NUTS raised"), pytensor.config.change_flags(numba__fastmath=False):
+    with pytensor.config.change_flags(numba__fastmath=False):
         return nutpie.compile_pymc_model(build(*arguments))
 
 

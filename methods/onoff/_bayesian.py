@@ -18,7 +18,6 @@ class Bayesian(IntervalMethod):
     `prior` is on q and b together, in place of `q_prior` and `b_prior`; a function is left as it is.
     """
 
-    problems = (OnOff.name,)
     targets = OnOff.targets
     sides = ("two-sided", "upper", "lower")
 

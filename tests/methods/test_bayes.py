@@ -315,17 +315,18 @@ def test_a_lower_limit_on_a_known_background(y, level):
     assert (below, upper) == pytest.approx((1 - level, np.inf), rel=1e-6, abs=0)
 
 
-def test_no_kernel_call_takes_a_whole_large_batch(monkeypatch):
+@pytest.mark.parametrize(("name", "most"), [("ends_by_sums", 500), ("ends_by_integrals", 100)])
+def test_no_kernel_call_takes_a_whole_large_batch(name, most, monkeypatch):
     """Ctrl-C is heard only between calls."""
-    sizes, real = [], bayes.ends_by_sums
+    sizes, real = [], getattr(bayes, name)
 
     def counted(rows, *asked):
         sizes.append(rows.size // 6)
-        real(rows, *asked)
+        return real(rows, *asked)
 
-    monkeypatch.setattr(bayes, "ends_by_sums", counted)
+    monkeypatch.setattr(bayes, name, counted)
     lower, upper = ends_of("bayes", y=np.tile([12, 10**6], 2001), w=1, m=0.8)
-    assert max(sizes) <= 1000
+    assert max(sizes) <= most
     assert (lower[::2], upper[::2]) == (pytest.approx(3.77112308), pytest.approx(19.0251716))
     assert len(set(upper[1::2])) == 1
 

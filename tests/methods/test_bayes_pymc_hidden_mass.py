@@ -78,6 +78,10 @@ SPIKES = {
     "lognormal": lambda pm: on_a_slab(pm, pm.LogNormal.dist(1, 1e-6)),
     "stated": lambda pm: on_a_slab(pm, pm.Normal.dist(np.e, 2e-7)),
     "bump": lambda pm: with_a_bump(pm, lambda u: pm.math.exp(-np.pi * (1e6 * u) ** 2) * 1e6),
+    "cauchy": lambda pm: with_a_bump(pm, lambda u: 2e6 / np.pi / (1 + (1e6 * u) ** 2) ** 2),
+    "smooth steps": lambda pm: with_a_bump(
+        pm, lambda u: (pm.math.tanh(1e6 * u + 1) - pm.math.tanh(1e6 * u - 1)) * 2.5e5
+    ),
     "band": lambda pm: with_a_bump(pm, lambda u: (abs(u) < 1e-6) * 5e5),
     "two steps": lambda pm: with_a_bump(pm, lambda u: (u > 0) * (u < 1e-6) * 1e6),
 }
@@ -93,6 +97,11 @@ def moving(pm):
     pm.NormalMixture("q", [0.5, 0.5], mu=[pm.Gamma("b", 2, 1) / 2, 0], sigma=[1e-4, 10])
 
 
+def moving_steps(pm):
+    q, b = pm.HalfFlat("q"), pm.HalfFlat("b")
+    pm.Potential("band", 10 * (q > b) * (q < b + 1e-4))
+
+
 def moving_band(pm):
     pm.Potential("band", pm.math.switch(abs(pm.HalfFlat("q") - pm.HalfFlat("b")) < 1e-4, 10, 0))
 
@@ -101,6 +110,7 @@ def moving_band(pm):
     ("make", "message"),
     [
         (moving, "depends on both q and b"),
+        (moving_steps, "depends on both q and b"),
         (moving_band, "depends on both q and b"),
         (lambda pm: on_a_slab(pm, pm.LogNormal.dist(1, 1e-12)), "peak at 2.71828 is too narrow"),
     ],
@@ -136,6 +146,7 @@ def test_gradients_refuse_a_component_that_they_could_miss(make, inference):
         lambda pm: pm.NormalMixture("q", [0.9, 0.1], mu=[5, 5], sigma=[1, 5]),
         lambda pm: pm.Truncated("q", pm.StudentT.dist(3, mu=5, sigma=0.3), lower=0),
         lambda pm: pm.TruncatedNormal("q", pm.InverseGamma("b", 2, 3), 3, lower=0),
+        lambda pm: pm.SkewNormal("q", mu=pm.Gamma("b", 2, 1), sigma=2, alpha=3),
         lambda pm: pm.Gumbel("q", pm.Wald("b", 2, 3), 3),
     ],
 )

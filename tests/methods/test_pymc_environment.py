@@ -6,7 +6,6 @@ import subprocess
 import sys
 from importlib.metadata import version
 
-import numpy as np
 import pytest
 from intervalbench.methods import BayesPyMC
 from intervalbench.methods._numerics import sampling
@@ -53,17 +52,27 @@ def test_single_precision_in_pytensors_flags_changes_nothing(inference):
     assert found == pytest.approx(ib.interval(method, y=5, w=2, m=0.8).upper, rel=1e-12)
 
 
-def test_a_folder_that_pytensor_cannot_make_stops_the_run(tmp_path):
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ({"PYTENSOR_FLAGS": "base_compiledir={file}/below"}, "Not a directory"),
+        ({"PYTENSOR_FLAGS": "optimizer=unheard-of"}, "PyMC could not be loaded"),
+        pytest.param({"RUST_MIN_STACK": str(10**15)}, "nutpie could not run", marks=pytest.mark.slow),
+    ],
+)
+def test_a_broken_environment_raises_what_stops_a_run(fault, message, tmp_path):
     (tmp_path / "file").touch()
     script = """
-from intervalbench.methods import BayesPyMC
+import numpy as np
+from intervalbench.methods import MeasuredPosterior
 
 try:
-    BayesPyMC().interval(ib.Data(y=[5], w=[2], m=[0.8]), ib.Query())
-except ImportError as error:
+    MeasuredPosterior().posterior(ib.Data(y=5, w=2, z=20, k=25), np.random.default_rng(0))
+except (OSError, ImportError) as error:
     print(error)
 """
-    assert "compiledir" in output_of(script, PYTENSOR_FLAGS=f"base_compiledir={tmp_path / 'file' / 'below'}")
+    environment = {name: value.format(file=tmp_path / "file") for name, value in fault.items()}
+    assert message in output_of(script, **environment)
 
 
 def raising(error):
@@ -92,16 +101,6 @@ def test_a_compiler_that_fails_stops_the_run(inference, compiler, monkeypatch):
     monkeypatch.setattr(compiler, raising(RuntimeError("LLVM gave up")))
     with pytest.raises(ib.Refusal, match="LLVM gave up"):
         ib.interval(BayesPyMC(b_prior="gamma(1.234, 1)", inference=inference), y=5, w=2, m=0.8)
-
-
-@pytest.mark.slow
-def test_a_thread_that_cannot_start_is_a_fault_of_the_machine(monkeypatch):
-    from intervalbench.methods.weibull_regression.fits import WeibullPosterior
-
-    monkeypatch.setattr("nutpie.sample", raising(RuntimeError("Could not start thread pool (os error 11)")))
-    one = ib.Data(x=[0, 1, 2, 3], time=[1, 2, 3, 5], event=[1, 1, 1, 1])
-    with pytest.raises(OSError, match="thread pool"):
-        WeibullPosterior().posterior(one, np.random.default_rng(0))
 
 
 @pytest.mark.slow

@@ -5,7 +5,6 @@ which is a part of the graph, rises towards it from any distance. So does the ne
 comparison, towards a step. Such parts are called *signposts* here, and their peaks are where to look.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ import numpy as np
 from intervalbench import Floats, Refusal
 from intervalbench.limits import MAX_PRIOR_VALLEYS
 
-from ._arrays import depends_on, is_infinite, log_density_of, opened, operation_of
+from ._arrays import depends_on, is_infinite, log_density_of, opened, operation_of, unpacked
 from ._slices import Slices
 
 _GRID = np.exp(np.arange(-70, 23, 0.01))  # a signpost is smooth, so a coarse scan brackets its peaks
@@ -28,17 +27,24 @@ _DISTANCES = 3.0 ** np.arange(-40, 20)  # from a peak
 def fixed_components(prior: Any) -> list[Floats]:
     """For quadrature: the places of the components in q, and in b. One that moves is refused."""
     q, b = (prior.rvs_to_values[prior[name]] for name in "qb")
-    signposts = list(_signposts(log_density_of(prior)))
-    moving = [part for part in signposts if depends_on(part, [q]) and depends_on(part, [b])]
+    signposts, steps = _signposts(log_density_of(prior))
+
+    def moves(part: Any) -> bool:
+        return depends_on(part, [q]) and depends_on(part, [b])
+
+    moving_steps = list(filter(moves, steps))
+    if len(moving_steps) == 1 and not moving_steps[0].ndim:  # it takes two steps to enclose anything
+        steps.remove(moving_steps[0])
+    moving = list(filter(moves, signposts + steps))
     for slices in (Slices(prior, moving, value) for value in (q, b) if moving):
         if any(_summits(slices.at(_GRID, other)).any() for other in _OTHER_VALUES):
             raise Refusal(
-                "The prior has a component or a step that depends on both q and b, which quadrature could "
+                "The prior has a component that depends on both q and b, which quadrature could "
                 "miss. State each parameter's components without the other, or use inference='nuts'."
             )
     places = []
     for value in (q, b):
-        own = [part for part in signposts if depends_on(part, [value]) and part not in moving]
+        own = [part for part in signposts + steps if depends_on(part, [value]) and not moves(part)]
         places.append(_peaks(Slices(prior, own, value), 1) if own else np.empty(0))
     return places
 
@@ -51,7 +57,7 @@ def refuse_barriers(prior: Any) -> None:
     for variable, own in zip(prior.free_RVs, prior.logp(prior.free_RVs, sum=False), strict=True):
         value = prior.rvs_to_values[variable]
         log_density = log_density_of(prior, [own, *potentials])
-        signposts = [part for part in _signposts(log_density) if depends_on(part, [value])]
+        signposts = [part for parts in _signposts(log_density) for part in parts if depends_on(part, [value])]
         if not signposts:
             continue
         if value.ndim:
@@ -80,11 +86,12 @@ def _has_barrier(log_density: Slices, peaks: Floats) -> bool:
     return bool((lower_summit - heights > _BARRIER).any() or (level & (fall > _BARRIER)).any())
 
 
-def _signposts(log_density: Any) -> Iterator[Any]:
-    """The logarithms that are added up or compared, and the two sides' difference in each comparison."""
+def _signposts(log_density: Any) -> tuple[list[Any], list[Any]]:
+    """Those that peak at a component, and those that peak at a step, whether hard or smooth."""
     from pytensor import scalar
     from pytensor.tensor.math import Max
 
+    of_components, of_steps = [], []
     pending, seen = [(opened([log_density])[0], False)], set()
     while pending:
         part, in_component = entry = pending.pop()
@@ -92,15 +99,22 @@ def _signposts(log_density: Any) -> Iterator[Any]:
             continue
         seen.add(entry)
         operation, inputs = operation_of(part), part.owner.inputs
-        if isinstance(operation, (scalar.Exp, scalar.Softplus, type(scalar.maximum), Max)):
-            yield from inputs
+        is_comparison = isinstance(operation, scalar.LT | scalar.GT | scalar.LE | scalar.GE)
+        if isinstance(operation, scalar.Exp | scalar.Softplus | scalar.Clip | type(scalar.maximum) | Max):
+            of_components += inputs
             in_component = True
-        elif isinstance(operation, scalar.LT | scalar.GT | scalar.LE | scalar.GE):
-            difference = 1.0 * inputs[0] - inputs[1]
-            yield from (difference, -difference, -abs(difference))
+        elif is_comparison or isinstance(operation, scalar.Sigmoid | scalar.Tanh | scalar.Erf | scalar.Erfc):
+            margin = 1.0 * inputs[0] - inputs[1] if is_comparison else inputs[0]
+            of_components += [margin, -margin]  # as in abs(q - 3) < 0.001
+            of_steps.append(-abs(margin))
+        elif isinstance(operation, scalar.TrueDiv | scalar.Reciprocal):
+            of_components.append(-inputs[-1])  # as in 1 / (1 + z^2)
+        elif isinstance(operation, scalar.Pow) and np.all(getattr(unpacked(inputs[1]), "data", 0) < 0):
+            of_components.append(-inputs[0])
         elif isinstance(operation, scalar.Switch) and not in_component and any(map(is_infinite, inputs[1:])):
             inputs = inputs[1:]  # the edge of the whole prior, beyond which nothing can hide
         pending += [(source, in_component) for source in inputs]
+    return of_components, of_steps
 
 
 def _summits(heights: Floats) -> Any:
@@ -118,7 +132,7 @@ def _peaks(signposts: Slices, sign: int) -> Floats:
         raise Refusal(f"The prior has more than {MAX_PRIOR_VALLEYS} valleys. Smooth it.")
     each, start, stop = np.arange(len(rows)), grid[columns + 1], grid[columns + 3]
     if not len(rows):
-        return start
+        return np.empty(0)
     for _ in range(_ZOOMS):
         points = np.linspace(start, stop, _ZOOM_POINTS, axis=1)
         heights = signposts.at(points.ravel()).reshape(-1, *points.shape)[rows, each]

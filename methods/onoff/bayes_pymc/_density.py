@@ -61,7 +61,8 @@ class Density:
         steps = beyond.min(axis=0) / _TINY
         log_q, log_b = logs - beyond + beyond / steps * [1, 2]
         first, second = self._of_logs(log_q, log_b, counts).T
-        return np.where(second > -np.inf, second + (second - first) * (steps[:, 0] - 2), second)
+        line: Floats = second + (second - first) * (steps[:, 0] - 2)
+        return np.asarray(np.where(second > -np.inf, line, second))
 
     def _of_logs(self, log_q: Floats, log_b: Floats, counts: Floats) -> Floats:
         values: Floats = self._function(np.exp(log_q), np.exp(log_b), *counts.T[..., None])[0]

@@ -15,7 +15,7 @@ _SHARP = 100  # a curvature in log x; that of a peak whose deviation is a tenth 
 _SCAN_STEP = 2e-4
 _CONVEX = 4  # a curvature in log x; less makes too shallow a valley to hide a mode
 _SAME_PLACE = 1e-9
-_SPIKE_WIDTHS = 10.0 ** np.arange(-4, -9, -1)  # below the scan's step, and above the rounding of a density
+_SPIKE_WIDTHS = np.array([1e-4, 1e-5, 1e-6, 1e-7, 1e-8])  # between the scan's step and rounding
 
 
 def stated_bends(log_density: LogDensity, numbers: Floats) -> Floats:
@@ -81,7 +81,7 @@ def _valleys(along: Callable[[Floats], Floats], other: float) -> Floats:
     rounding = 1e-13 * (np.abs(values) + x + other)[1:-1] / _SCAN_STEP**2
     convex = np.isfinite(curvature) & (curvature > _CONVEX + rounding)
     runs = np.flatnonzero(np.diff(convex, prepend=False, append=False)).reshape(-1, 2)
-    return x[[1 + start + curvature[start:stop].argmax() for start, stop in runs]]
+    return np.array([x[1 + start + curvature[start:stop].argmax()] for start, stop in runs])
 
 
 def _joined(known: Floats, found: Floats, distance: float) -> Floats:

@@ -30,7 +30,8 @@ class Priors:
 
     def __post_init__(self) -> None:
         if self.function:
-            object.__setattr__(self, "digest", _digest(onoff_model(self)))
+            with stopping_the_run("Building the model raised"):
+                object.__setattr__(self, "digest", _digest(onoff_model(self)))
 
 
 @quietly()

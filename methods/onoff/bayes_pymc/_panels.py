@@ -101,7 +101,7 @@ def integrate(
         matters = values >= (top - DEPTH + log_tail)[:, None]  # all of an empty panel: look further
         again = rough & ~slight & ~given_up
         parts = _refined(panels, again, matters, rule.nodes), *_neighbours(panels, matters, top == -np.inf)
-        panels = _Panels(*map(np.concatenate, zip(*parts, strict=True)))
+        panels = _Panels._make(map(np.concatenate, zip(*parts, strict=True)))
     return Integrals(total, doubt, spent, *map(np.concatenate, zip(*kept, strict=True)))
 
 

@@ -17,6 +17,7 @@ from intervalbench.methods.priors import Histogram, Prior
 from intervalbench import Data, Distribution, Floats, Intervals, Query, Refusal
 
 from .._bayesian import Bayesian
+from ..problem import OnOff
 from ._advi import ADVI_DRAWS, mean_field_of
 from ._density import density_of
 from ._model import Priors
@@ -52,10 +53,11 @@ class BayesPyMC(Bayesian):
     >>> import intervalbench as ib
     >>> ends = ib.interval(BayesPyMC(b_prior="hierarchical(2, gamma(3, 4))"), y=12, w=1, m=0.8)
     >>> print(f"{ends.lower:.2f} {ends.upper:.2f}")
-    4.16 18.59
+    4.02 18.76
     """
 
     name = "bayes-pymc"
+    problems = (OnOff.name,)
 
     inference: Literal["quadrature", "nuts", "advi"] = "quadrature"
     draws: int = DRAWS

@@ -29,31 +29,29 @@ _Search = tuple[Marginal, float, Floats]  # the posterior, the probability to le
 
 
 @kernel
-def ends_by_sums(
-    rows: Floats, of_sum: bool, share: float, outside: float, reach: float, ends: Floats
-) -> None:
-    """Fill in `ends`, with NaN where a sum is the slow way. Each row holds the fields of a `Posterior`."""
-    table, memory = np.empty(TERMS_SHAPE), np.empty(MEMORY_SHAPE)
+def ends_by_sums(rows: Floats, of_sum: bool, share: float, outside: float, reach: float) -> Floats:
+    """The two ends for each row of a `Posterior`'s fields, or NaN where a sum is the slow way."""
+    table, memory, ends = np.empty(TERMS_SHAPE), np.empty(MEMORY_SHAPE), np.empty((len(rows), 2))
     for row in range(len(rows)):
         posterior = posterior_in(rows[row], of_sum)
         law = unavailable(table) if is_truncated(posterior) else as_mixture(posterior, reach, table)
         ends[row, _LOWER], ends[row, _UPPER] = ends_of(law, share, outside, memory)
+    return ends
 
 
 @kernel
-def ends_by_integrals(
-    rows: Floats, of_sum: bool, share: float, outside: float, reach: float, ends: Floats
-) -> None:
-    """Fill in the rows that `ends_by_sums` left. Kept apart, so that small counts never compile it."""
-    cells, patches, memory = np.empty(CELLS_SHAPE), np.empty(PATCHES_SHAPE), np.empty(MEMORY_SHAPE)
+def ends_by_integrals(rows: Floats, of_sum: bool, share: float, outside: float, reach: float) -> Floats:
+    """The same for the rows that `ends_by_sums` left. Kept apart, so that small counts never compile it."""
+    cells, patches = np.empty(CELLS_SHAPE), np.empty(PATCHES_SHAPE)
+    memory, ends = np.empty(MEMORY_SHAPE), np.empty((len(rows), 2))
     for row in range(len(rows)):
-        if math.isnan(ends[row, _LOWER]):
-            posterior = posterior_in(rows[row], of_sum)
-            if is_truncated(posterior):
-                law = as_truncated(posterior, outside, reach, patches)
-            else:
-                law = as_cells(posterior, reach, cells)
-            ends[row, _LOWER], ends[row, _UPPER] = ends_of(law, share, outside, memory)
+        posterior = posterior_in(rows[row], of_sum)
+        if is_truncated(posterior):
+            law = as_truncated(posterior, outside, reach, patches)
+        else:
+            law = as_cells(posterior, reach, cells)
+        ends[row, _LOWER], ends[row, _UPPER] = ends_of(law, share, outside, memory)
+    return ends
 
 
 @kernel

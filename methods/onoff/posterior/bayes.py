@@ -16,7 +16,9 @@ from ._cells import CELLS_SHAPE, as_cells
 from ._credible import ends_by_integrals, ends_by_sums, posterior_in, tails_at
 
 _DIGITS = 13  # to which a tail is summed
-_BLOCK = 500  # rows in one call of a kernel, which Ctrl-C cannot interrupt; the slowest row takes about 1 ms
+# Rows in one call of a kernel, which Ctrl-C cannot interrupt. The slowest sum takes about 1 ms, and the
+# slowest integral 8 ms.
+_SUMS_A_CALL, _INTEGRALS_A_CALL = 500, 100
 
 
 @dataclass(frozen=True)
@@ -61,11 +63,13 @@ class Bayes(Bayesian):
         rows, ends = self._posteriors(data, query), np.empty((len(data), 2))
         share, reach = share_below(query, self.kind), reach_for(query.tail, _DIGITS)
         asked = (query.target == "theta", share, 1 - query.level, reach)
-        for start in range(0, len(data), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            ends_by_sums(rows[block], *asked, ends[block])
-            if np.isnan(ends[block]).any():
-                ends_by_integrals(rows[block], *asked, ends[block])
+        for start in range(0, len(data), _SUMS_A_CALL):
+            block = slice(start, start + _SUMS_A_CALL)
+            ends[block] = ends_by_sums(rows[block], *asked)
+        left = np.flatnonzero(np.isnan(ends[:, 0]))
+        for start in range(0, len(left), _INTEGRALS_A_CALL):
+            taken = left[start : start + _INTEGRALS_A_CALL]
+            ends[taken] = ends_by_integrals(rows[taken], *asked)
         return Intervals(*ends.T.copy())
 
     def distribution(self, data: Data, query: Query) -> Distribution:
@@ -84,12 +88,11 @@ class Bayes(Bayesian):
         data, on_q, on_b = as_onoff(data, query), self.q_prior, self.b_prior
         assert isinstance(on_q, Gamma)
         assert isinstance(on_b, Gamma)
-        y = data.y - 0.5 if self.prior else data.y
-        shapes, rates = (on_q.shape, data.w + on_b.shape), (1 + on_q.rate, data.m + (1 + on_b.rate))
+        q = on_q.shape, 1 + on_q.rate
+        b = data.w + on_b.shape, data.m + (1 + on_b.rate)
         gap = data.m + (on_b.rate - on_q.rate)
-        if query.target == "b":
-            shapes, rates, gap = shapes[::-1], rates[::-1], -gap  # type: ignore[assignment]
+        target, other, gap = (b, q, -gap) if query.target == "b" else (q, b, gap)
         rows = np.empty((len(data), 6))
-        for column, values in enumerate((y, *shapes, *rates, gap)):
-            rows[:, column] = values
+        rows[:, 0], rows[:, 5] = data.y - 0.5 if self.prior else data.y, gap
+        (rows[:, 1], rows[:, 3]), (rows[:, 2], rows[:, 4]) = target, other  # the shapes, and the rates
         return rows
