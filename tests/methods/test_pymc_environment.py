@@ -8,7 +8,6 @@ from importlib.metadata import version
 
 import pytest
 from intervalbench.methods import BayesPyMC
-from intervalbench.methods._numerics import sampling
 from threadpoolctl import threadpool_limits
 
 import intervalbench as ib
@@ -115,8 +114,8 @@ def test_nutpie_keeps_to_the_limit_on_threads_and_draws_the_same(monkeypatch):
 
     monkeypatch.setattr(nutpie, "sample", sample)
     uppers = []
-    for limit in (1, 2, sampling.CHAINS + 1):
+    for limit in (1, 2, 5):
         with threadpool_limits(limit):
             uppers.append(ib.interval("bayes-pymc(inference=nuts)", y=5, w=2, m=0.8).upper)
-    assert cores == [1, 2, sampling.CHAINS]
+    assert cores == [1, 2, 4]
     assert len(set(uppers)) == 1
