@@ -341,7 +341,7 @@ def test_a_central_end_near_zero_keeps_its_digits():
     lower = [
         ends_of("bayes(kind=central)", y=1e6, w=1e6, m=1, level=1 - tail)[0] for tail in (2.0**-28, 2.0**-25)
     ]
-    assert lower[1] / lower[0] == pytest.approx(8, rel=1e-6)
+    assert lower[1] / lower[0] == pytest.approx(8, rel=1e-9)
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ import intervalbench as ib
 pytestmark = pytest.mark.pymc
 
 SEEN = {"y": 5, "w": 4, "m": 0.8}
+LOG_PLACE = 1.0001  # of each spike: between two points of the scan
 
 
 def method_with(make, **options):
@@ -70,27 +71,33 @@ def on_a_slab(pm, spike):
 
 def with_a_bump(pm, bump):
     q = pm.HalfFlat("q")
-    pm.Potential("prior", pm.math.log(0.1 * pm.math.exp(-0.1 * q) + bump(pm.math.log(q) - 1) / q))
+    pm.Potential("prior", pm.math.log(0.1 * pm.math.exp(-0.1 * q) + bump(pm.math.log(q) - LOG_PLACE) / q))
 
 
-# Each lies at e, which is not among the numbers that it is stated with, unless it says so.
+# Only one of them has its place among the numbers that it is stated with.
 SPIKES = {
-    "lognormal": lambda pm: on_a_slab(pm, pm.LogNormal.dist(1, 1e-6)),
-    "stated": lambda pm: on_a_slab(pm, pm.Normal.dist(np.e, 2e-7)),
+    "lognormal": lambda pm: on_a_slab(pm, pm.LogNormal.dist(LOG_PLACE, 1e-6)),
+    "stated": lambda pm: on_a_slab(pm, pm.Normal.dist(np.exp(LOG_PLACE), 2e-7)),
     "bump": lambda pm: with_a_bump(pm, lambda u: pm.math.exp(-np.pi * (1e6 * u) ** 2) * 1e6),
-    "cauchy": lambda pm: with_a_bump(pm, lambda u: 2e6 / np.pi / (1 + (1e6 * u) ** 2) ** 2),
+    "quotient": lambda pm: with_a_bump(
+        pm, lambda u: 1e6 / special.beta(0.5, 7.5) / (1 + (1e6 * u) ** 2) ** 8
+    ),
     "smooth steps": lambda pm: with_a_bump(
         pm, lambda u: (pm.math.tanh(1e6 * u + 1) - pm.math.tanh(1e6 * u - 1)) * 2.5e5
     ),
+    # A power of 2 is not read from the graph, so this one is left to the scan.
+    "scanned": lambda pm: with_a_bump(
+        pm, lambda u: 2 ** -((5e3 * u) ** 2) * 5e3 * np.sqrt(np.log(2) / np.pi)
+    ),
     "band": lambda pm: with_a_bump(pm, lambda u: (abs(u) < 1e-6) * 5e5),
-    "two steps": lambda pm: with_a_bump(pm, lambda u: (u > 0) * (u < 1e-6) * 1e6),
+    "two steps": lambda pm: with_a_bump(pm, lambda u: (u > 0) * (u < 2.0**-20) * 2.0**20),
 }
 
 
 @pytest.mark.parametrize("case", SPIKES)
 def test_quadrature_finds_a_narrow_component(case):
     ends = ib.interval(method_with(SPIKES[case], kind="central"), **SEEN)
-    assert [below(end, np.e) for end in ends] == pytest.approx([0.025, 0.975], abs=2e-6)
+    assert [below(end, np.exp(LOG_PLACE)) for end in ends] == pytest.approx([0.025, 0.975], abs=2e-6)
 
 
 def moving(pm):

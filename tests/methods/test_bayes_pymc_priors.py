@@ -226,6 +226,7 @@ def test_an_improper_posterior_fails_its_own_rows(target):
     ("make", "message"),
     [
         (lambda pm: pm.Uniform("q", -2, -1), "no mass"),
+        (lambda pm: pm.Potential("huge", 1e14 - pm.HalfFlat("b")), "rounding errors"),
         (lambda pm: pm.Potential("pole", -pm.math.log(abs(pm.HalfFlat("b") - 2))), "does not settle"),
     ],
 )
