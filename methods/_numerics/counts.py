@@ -1,35 +1,4 @@
-"""What the on/off methods share: the known background as a limit, and the cut at zero."""
+"""What the methods for a signal on a background declare."""
 
-import numpy as np
-
-from intervalbench import Data, Floats, Intervals, Query
-
-BOTH_PROBLEMS = ("onoff", "known-background")
 ALL_TARGETS = ("q", "b", "theta")
 BOTH_SIDES = ("two-sided", "upper")
-
-# A power of two, so that w / m is b to the last bit; at this size the background's variance b / m is nil.
-_HUGE_RATIO = 2.0**100
-
-
-def as_onoff(data: Data, query: Query) -> Data:
-    """On/off data as they are; a known background as the limit of a large m, with w = m b."""
-    if query.problem != "known-background":
-        return data
-    return Data(y=data.y, w=data.b * _HUGE_RATIO, m=np.full(len(data), _HUGE_RATIO))
-
-
-def cut_at_zero(lower: Floats, upper: Floats, query: Query) -> Intervals:
-    lower = np.zeros(len(upper)) if query.side == "upper" else np.maximum(lower, 0.0)
-    return Intervals(lower, np.maximum(upper, 0.0))
-
-
-def own_count(data: Data, query: Query) -> tuple[Floats, Floats]:
-    """For the target b or theta: the one count that measures it, and that count's exposure."""
-    return (data.w, data.m) if query.target == "b" else (data.y, np.ones(len(data)))
-
-
-def score_limits(count: Floats, exposure: Floats | float, z: float) -> tuple[Floats, Floats]:
-    """The rates at which one count lies z standard deviations from its mean."""
-    upper = count + z * (z / 2 + np.sqrt(count + z * z / 4))
-    return count * count / upper / exposure, upper / exposure

@@ -59,8 +59,24 @@ def bounded_deviance(y: float, w: float, m: float, q: float) -> float:
     """D(q) for `q >= 0`: the drop from the maximum over `q, b >= 0`, which a deficit puts at `q = 0`."""
     if y * m >= w:
         return deviance(y, w, m, q)
-    pooled = (y + w) / (1 + m)
+    pooled = (y + w) / (1 + m)  # b(0)
     root = math.sqrt((pooled - q) ** 2 + 4 * q * w / (1 + m))
     shift = -2 * q * y / (1 + m) / (pooled + q + root)  # b(q) - b(0)
     drop = q + (1 + m) * shift - y * math.log1p((q + shift) / pooled) - w * math.log1p(shift / pooled)
     return max(2 * drop, 0.0)
+
+
+@kernel
+def deficit_slope(y: float, w: float, m: float) -> float:
+    """The slope with which D(q) leaves 0 in a deficit. D is convex, so it stays above that line."""
+    return 2 * (1 - y * (1 + m) / (y + w))
+
+
+@kernel
+def signed_root_residual(drop: float, half_slope: float, z: float) -> tuple[float, float]:
+    """For `newton`: the root of a deviance, with the sign of z, less z; and its slope.
+
+    Unlike the deviance, the signed root is nearly straight.
+    """
+    root = math.copysign(math.sqrt(max(drop, 0.0)), z)
+    return root - z, half_slope / root

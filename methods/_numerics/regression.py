@@ -8,6 +8,8 @@ import numpy as np
 
 from intervalbench import Data, Floats, Number, Problem, Query
 
+from .sides import for_side
+
 SIZE = Number("the number of observations", 50, 4, 100_000, whole=True)
 COVARIATE = Number("the covariate", low=-1e100, high=1e100)
 RESPONSE = Number("the response", low=-1e100, high=1e100)
@@ -42,7 +44,7 @@ def design_matrix(x: Floats) -> tuple[Floats, float]:
     return design, unit
 
 
-def slope_ends(fit: Any, query: Query, unit: float) -> tuple[float, float]:
+def slope_ends(fit: Any, query: Query, unit: float) -> tuple[Floats, Floats]:
     """As the fit's `conf_int`, without its costly calls to scipy.stats."""
     slope, error = fit.params[1], fit.bse[1]
     if fit.use_t:
@@ -51,7 +53,7 @@ def slope_ends(fit: Any, query: Query, unit: float) -> tuple[float, float]:
         error *= -stdtrit(fit.df_resid, query.tail)
     else:
         error *= query.z
-    return (slope - error) / unit, (slope + error) / unit
+    return for_side((slope - error) / unit, (slope + error) / unit, query, least=-math.inf)
 
 
 def require_convergence(converged: object) -> None:

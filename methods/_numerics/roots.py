@@ -1,10 +1,13 @@
-"""A root finder for kernels."""
+"""Root finding for kernels."""
 
 import math
 from collections.abc import Callable
 from typing import Any
 
 from intervalbench import inlined
+
+_MOST_STEPS = 400  # then the root is NaN, and the row fails
+_TRUSTED_STEPS = 30  # a search that takes more is not converging as Newton's method should
 
 
 @inlined
@@ -23,7 +26,7 @@ def newton(
     So does every other step of a search that drags on, as one does in rounding noise or around a kink.
     """
     x, root = start, math.nan
-    for attempt in range(400):
+    for attempt in range(_MOST_STEPS):
         value, slope = function(x, arguments)
         if value > 0:
             high = x
@@ -33,7 +36,7 @@ def newton(
         if abs(step) <= tolerance and (value == 0 or 0 < slope < math.inf):
             root = min(max(x - step, low), high)
             break
-        if low < x - step < high and (attempt < 30 or attempt % 2):
+        if low < x - step < high and (attempt < _TRUSTED_STEPS or attempt % 2):
             x -= step
         elif high == math.inf:
             x += max(abs(x), 1.0)
@@ -45,3 +48,12 @@ def newton(
                 root = x
                 break
     return root
+
+
+@inlined
+def forward_difference(
+    function: Callable[[float, Any], float], q: float, arguments: Any
+) -> tuple[float, float]:
+    """`function(q, arguments)` and its slope, for `newton`. The step suits a count of mean q."""
+    step, value = 1e-4 * math.sqrt(q), function(q, arguments)
+    return value, (function(q + step, arguments) - value) / step

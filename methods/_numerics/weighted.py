@@ -6,6 +6,7 @@ import numpy as np
 
 from intervalbench import Floats, kernel
 
+from .chunks import in_chunks
 from .gamma import log_quantile_guess, quantile_residual, weighted_tails
 from .roots import newton
 
@@ -13,17 +14,20 @@ from .roots import newton
 def draw_means(count: float, rng: np.random.Generator, draws: int, *, at_zero: bool = True) -> Floats:
     """The root for each of `draws` uniform pairs. Without `at_zero`, a count of 0 has the weight 0."""
     weights, levels = rng.random((2, draws))
-    return solve_means(float(count), weights if at_zero or count else np.zeros(draws), levels)
+    if count == 0 and not at_zero:
+        weights = np.zeros(draws)
+    return in_chunks(solve_means, (weights, levels), float(count))
 
 
 @kernel
 def _residual(x: float, equation: tuple[float, float, float]) -> tuple[float, float]:
+    """`x` is `log t`."""
     count, weight, u = equation
     return quantile_residual(weighted_tails(count, weight, math.exp(x)), 1 - u, u)
 
 
 @kernel
-def solve_means(count: float, weights: Floats, levels: Floats) -> Floats:
+def solve_means(weights: Floats, levels: Floats, count: float) -> Floats:
     """The root `t` for each weight and `u` in [0, 1), or 0 where there is none."""
     means = np.empty(len(levels))
     high, tolerance = math.log(2 * count + 100), 5e-3 / math.sqrt(1 + count)

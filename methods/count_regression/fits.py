@@ -11,50 +11,53 @@ from intervalbench.methods._numerics.regression import (
     require_finite_slope,
     slope_ends,
 )
+from intervalbench.methods._numerics.sides import ALL_SIDES
 
-from intervalbench import Data, Query
+from intervalbench import Data, Floats, Query
+
+from .problem import CountRegression
 
 _LEAST_EXCESS = 1e-3  # below it the Hessian is lost to rounding, and Poisson errors are within 0.05%
 
 
+class _CountFit(Fitted):
+    problems = (CountRegression.name,)
+    targets = CountRegression.targets
+    sides = ALL_SIDES
+
+
 @dataclass(frozen=True)
-class PoissonGLM(Fitted):
+class PoissonGLM(_CountFit):
     """The Poisson GLM, with errors that take the variance to equal the mean."""
 
     name = "poisson"
-    problems = ("count-regression",)
-    targets = ("slope",)
 
-    def ends(self, one: Data, query: Query) -> tuple[float, float]:
+    def ends(self, one: Data, query: Query) -> tuple[Floats, Floats]:
         fit, unit = _poisson_fit(one, "nonrobust")
         return slope_ends(fit, query, unit)
 
 
 @dataclass(frozen=True)
-class SandwichGLM(Fitted):
+class SandwichGLM(_CountFit):
     """The Poisson GLM, with sandwich (HC0) errors, which take the variance from the residuals."""
 
     name = "sandwich"
-    problems = ("count-regression",)
-    targets = ("slope",)
 
-    def ends(self, one: Data, query: Query) -> tuple[float, float]:
+    def ends(self, one: Data, query: Query) -> tuple[Floats, Floats]:
         fit, unit = _poisson_fit(one, "HC0")
         return slope_ends(fit, query, unit)
 
 
 @dataclass(frozen=True)
-class NegativeBinomialFit(Fitted):
+class NegativeBinomialFit(_CountFit):
     """Negative binomial maximum likelihood, with a variance proportional to the mean (NB1).
 
     Where the counts vary no more than Poisson counts, the maximum is the Poisson fit, and so is the interval.
     """
 
     name = "negative-binomial"
-    problems = ("count-regression",)
-    targets = ("slope",)
 
-    def ends(self, one: Data, query: Query) -> tuple[float, float]:
+    def ends(self, one: Data, query: Query) -> tuple[Floats, Floats]:
         from statsmodels.discrete.discrete_model import NegativeBinomial
 
         fit, unit = _poisson_fit(one, "nonrobust")

@@ -4,9 +4,17 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from intervalbench.methods._numerics.counts import ALL_TARGETS, BOTH_SIDES, cut_at_zero, own_count
+from intervalbench.methods._numerics.chunks import in_chunks, rows_within
+from intervalbench.methods._numerics.counts import ALL_TARGETS
+from intervalbench.methods._numerics.sides import ALL_SIDES, cut_at_zero
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel, poisson_window
+
+from ._counts import own_count
+from .problem import OnOff
+
+_LEFT_OUT = 1e-8  # of the tail, on each side of a count's window
+_WORK_PER_CHUNK = 50_000  # rows times standard deviations of a count: about a tenth of a second
 
 
 @dataclass(frozen=True)
@@ -17,15 +25,17 @@ class Bootstrap(IntervalMethod):
     """
 
     name = "bootstrap"
+    problems = (OnOff.name,)
     targets = ALL_TARGETS
-    sides = BOTH_SIDES
+    sides = ALL_SIDES
 
     def interval(self, data: Data, query: Query) -> Intervals:
         exposure: Floats | float = 1.0
         if query.target != "q":
             count, exposure = own_count(data, query)
             data = Data(y=count, w=np.zeros(len(data)), m=data.m)
-        lower, upper = _percentiles(data.y, data.w, data.m, query.tail) / exposure
+        rows = rows_within(_WORK_PER_CHUNK, data.y, data.w)
+        lower, upper = in_chunks(_percentiles, (data.y, data.w, data.m), query.tail, rows=rows) / exposure
         return cut_at_zero(lower, upper, query)
 
 
@@ -33,12 +43,11 @@ class Bootstrap(IntervalMethod):
 def _percentiles(ys: Floats, ws: Floats, ms: Floats, tail: float) -> Floats:
     ends = np.empty((2, len(ys)))
     for row in range(len(ys)):
-        on_first, on_terms = poisson_window(ys[row], tail * 1e-8)
-        off_first, off_terms = poisson_window(ws[row], tail * 1e-8)
-        for k in range(1, len(on_terms)):
-            on_terms[k] += on_terms[k - 1]
+        on_first, on_terms = poisson_window(ys[row], tail * _LEFT_OUT)
+        off_first, off_terms = poisson_window(ws[row], tail * _LEFT_OUT)
+        on_below = np.cumsum(on_terms)
         for side, wanted in enumerate((tail, 1 - tail)):
-            ends[side, row] = _percentile(on_first, on_terms, off_first, off_terms, ms[row], wanted)
+            ends[side, row] = _percentile(on_first, on_below, off_first, off_terms, ms[row], wanted)
     return ends
 
 
@@ -52,6 +61,7 @@ def _percentile(
     while low < high:
         middle = (low + high) / 2
         middle = middle if middle < high else low
+        # P(Y* - W*/m <= middle), and the nearest values that the resamples take on either side of middle.
         reached, before, after = 0.0, -math.inf, math.inf
         for index in range(len(off_terms)):
             background = (off_first + index) / m

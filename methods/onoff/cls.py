@@ -4,10 +4,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from intervalbench.methods._numerics.likelihood import bounded_deviance, deviance
-from intervalbench.methods._numerics.roots import newton
+from intervalbench.methods._numerics.chunks import in_chunks
+from intervalbench.methods._numerics.likelihood import bounded_deviance, deficit_slope, deviance
+from intervalbench.methods._numerics.roots import forward_difference, newton
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
+
+from .problem import OnOff
 
 
 @dataclass(frozen=True)
@@ -19,10 +22,12 @@ class CLs(IntervalMethod):
     """
 
     name = "cls"
+    problems = (OnOff.name,)
     sides = ("upper",)
 
     def interval(self, data: Data, query: Query) -> Intervals:
-        return Intervals(np.zeros(len(data)), _limits(data.y, data.w, data.m, query.z, math.log(query.tail)))
+        limits = in_chunks(_limits, (data.y, data.w, data.m), query.z, math.log(query.tail))
+        return Intervals(np.zeros(len(data)), limits)
 
 
 @kernel
@@ -30,24 +35,25 @@ def _limits(ys: Floats, ws: Floats, ms: Floats, z: float, log_tail: float) -> Fl
     limits = np.empty(len(ys))
     for row in range(len(ys)):
         y, w, m = ys[row], ws[row], ms[row]
-        top, reach = max(y - w / m, 0.0), z * math.sqrt(y + w / m / m) - log_tail
+        estimate = max(y - w / m, 0.0)
+        reach = z * math.sqrt(y + w / m / m) - log_tail  # a guess at the limit's distance from the estimate
         if y * m < w:
-            reach = min(reach, -log_tail / (1 - y * (1 + m) / (y + w)))
-        limits[row] = newton(
-            _with_slope, (y, w, m, log_tail), top + reach, top, math.inf, 1e-7 * math.sqrt(y + 1)
-        )
+            reach = min(reach, -2 * log_tail / deficit_slope(y, w, m))
+        arguments, tolerance = ((y, w, m), log_tail), 1e-7 * math.sqrt(y + 1)
+        limits[row] = newton(_residual, arguments, estimate + reach, estimate, math.inf, tolerance)
     return limits
 
 
 @kernel
-def _with_slope(q: float, arguments: tuple[float, float, float, float]) -> tuple[float, float]:
-    y, w, m, log_tail = arguments
-    step, value = 1e-4 * math.sqrt(q), _log_cls(y, w, m, q)
-    return log_tail - value, (value - _log_cls(y, w, m, q + step)) / step
+def _residual(q: float, arguments: tuple[tuple[float, float, float], float]) -> tuple[float, float]:
+    observation, log_tail = arguments
+    value, slope = forward_difference(_log_cls, q, observation)
+    return log_tail - value, -slope
 
 
 @kernel
-def _log_cls(y: float, w: float, m: float, q: float) -> float:
+def _log_cls(q: float, observation: tuple[float, float, float]) -> float:
+    y, w, m = observation
     pooled = (y + w) / (1 + m)
     observed, expected = bounded_deviance(y, w, m, q), deviance(pooled, m * pooled, m, q)
     separation = math.sqrt(expected)
@@ -64,4 +70,5 @@ def _mills_ratio(x: float) -> float:
     """The normal tail beyond x, divided by the density at x."""
     if x < 25:
         return math.sqrt(math.pi / 2) * math.erfc(x / math.sqrt(2)) * math.exp(x * x / 2)
+    # Further out erfc underflows, and Laplace's continued fraction is exact to rounding.
     return 1 / (x + 1 / (x + 2 / (x + 3 / (x + 4 / (x + 5 / x)))))

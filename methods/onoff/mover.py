@@ -3,15 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from intervalbench.methods._numerics.counts import (
-    ALL_TARGETS,
-    BOTH_SIDES,
-    cut_at_zero,
-    own_count,
-    score_limits,
-)
+from intervalbench.methods._numerics.counts import ALL_TARGETS
+from intervalbench.methods._numerics.sides import ALL_SIDES, cut_at_zero
 
 from intervalbench import Data, IntervalMethod, Intervals, Query
+
+from ._counts import own_count, score_limits
+from .problem import OnOff
 
 
 @dataclass(frozen=True)
@@ -19,8 +17,9 @@ class Mover(IntervalMethod):
     """Each count's own score limits, with their distances from the estimates added in quadrature."""
 
     name = "mover"
+    problems = (OnOff.name,)
     targets = ALL_TARGETS
-    sides = BOTH_SIDES
+    sides = ALL_SIDES
 
     def interval(self, data: Data, query: Query) -> Intervals:
         z = query.z

@@ -4,16 +4,28 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from intervalbench.methods._numerics.counts import ALL_TARGETS, BOTH_PROBLEMS, BOTH_SIDES, as_onoff
+from intervalbench.methods._numerics.chunks import in_chunks
+from intervalbench.methods._numerics.counts import ALL_TARGETS
 from intervalbench.methods._numerics.likelihood import (
     best_means,
     bounded_deviance,
+    deficit_slope,
     deviance_at,
     poisson_deviance,
+    signed_root_residual,
 )
 from intervalbench.methods._numerics.roots import newton
+from intervalbench.methods._numerics.sides import ALL_SIDES, for_side
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
+
+from ._counts import BOTH_PROBLEMS, as_onoff
+
+_Signal = tuple[float, float, float, float, bool]  # y, w, m, the signed z, and whether D is that of a deficit
+_Pair = tuple[float, float, float, float, float]  # the target's count and exposure, the other's, and the tie
+
+# How q >= 0 ties the target's rate to the other count's: b is at most theta, and theta at least b.
+_AT_MOST, _AT_LEAST, _FREE = 1.0, -1.0, 0.0
 
 
 @dataclass(frozen=True)
@@ -27,51 +39,49 @@ class Profile(IntervalMethod):
     name = "profile"
     problems = BOTH_PROBLEMS
     targets = ALL_TARGETS
-    sides = BOTH_SIDES
+    sides = ALL_SIDES
     bounded: bool = True
 
     def interval(self, data: Data, query: Query) -> Intervals:
         data = as_onoff(data, query)
         if query.target == "q":
-            lower, upper = _signal_ends(data.y, data.w, data.m, query.z, self.bounded)
+            lower, upper = in_chunks(_signal_ends, (data.y, data.w, data.m), query.z, self.bounded)
         else:
-            # q >= 0 ties the other count's mean to the target's, on one side of that count's own estimate.
-            tie = (1.0 if query.target == "b" else -1.0) * self.bounded
-            counts = np.column_stack([data.w, data.m, data.y, np.ones(len(data))])
-            lower, upper = _mean_ends(counts if query.target == "b" else np.roll(counts, 2, 1), query.z, tie)
-        if query.side == "upper":
-            lower = np.where(upper < 0, -np.inf, 0.0)
-        return Intervals(lower, upper)
+            on, off = (data.y, np.ones(len(data))), (data.w, data.m)
+            columns, tie = ((*off, *on), _AT_MOST) if query.target == "b" else ((*on, *off), _AT_LEAST)
+            lower, upper = in_chunks(_mean_ends, columns, query.z, tie if self.bounded else _FREE)
+        # Unbounded, an upper limit may itself be negative.
+        least = np.where(upper < 0, -np.inf, 0.0) if query.side == "upper" else 0.0
+        return Intervals(*for_side(lower, upper, query, least))
 
 
 @kernel
-def _signal_ends(ys: Floats, ws: Floats, ms: Floats, z: float, bounded: bool) -> tuple[Floats, Floats]:
-    lower, upper = np.zeros(len(ys)), np.zeros(len(ys))
+def _signal_ends(ys: Floats, ws: Floats, ms: Floats, z: float, bounded: bool) -> Floats:
+    ends = np.zeros((2, len(ys)))
     for row in range(len(ys)):
         y, w, m = ys[row], ws[row], ms[row]
         estimate = y - w / m
         deviation = math.sqrt(y + w / m / m)
         deficit = bounded and estimate < 0
-        top = max(estimate, 0.0) if bounded else estimate
-        reach = z * deviation + z * z / 3
-        if deficit:  # D(q) leaves 0 with a slope of its own
-            reach = min(reach, z * z / 2 / (1 - y * (1 + m) / (y + w)))
-        scale = math.sqrt(y + 1) + 1e-9 * abs(top)
-        upper[row] = _signal_end((y, w, m, z, deficit), top + reach, top, math.inf, 1e-4 * z * scale)
+        peak = max(estimate, 0.0) if bounded else estimate
+        reach = z * deviation + z * z / 3  # each search starts from Wald's end, corrected for skewness
+        if deficit:
+            reach = min(reach, z * z / deficit_slope(y, w, m))
+        scale = math.sqrt(y + 1) + 1e-9 * abs(peak)
+        ends[1, row] = _signal_end((y, w, m, z, deficit), peak + reach, peak, math.inf, 1e-4 * z * scale)
         if not bounded:
-            start = top - z * deviation - z * z / (3 * m)
-            lower[row] = _signal_end((y, w, m, -z, False), start, -math.inf, top, 1e-9 * z * scale / (1 + m))
-        elif top > 0 and bounded_deviance(y, w, m, 0.0) > z * z:
-            start = max(top - z * deviation, top / 20)
-            lower[row] = _signal_end((y, w, m, -z, False), start, 0.0, top, 1e-4 * min(z * scale, start / 10))
-    return lower, upper
-
-
-_Signal = tuple[float, float, float, float, bool]
+            start, tolerance = peak - z * deviation - z * z / (3 * m), 1e-9 * z * scale / (1 + m)
+            ends[0, row] = _signal_end((y, w, m, -z, False), start, -math.inf, peak, tolerance)
+        elif peak > 0 and bounded_deviance(y, w, m, 0.0) > z * z:
+            start = max(peak - z * deviation, peak / 20)
+            tolerance = 1e-4 * min(z * scale, start / 10)
+            ends[0, row] = _signal_end((y, w, m, -z, False), start, 0.0, peak, tolerance)
+    return ends
 
 
 @kernel
 def _signal_end(arguments: _Signal, start: float, low: float, high: float, tolerance: float) -> float:
+    """`newton` is pasted into its caller. Here it is compiled once for three searches."""
     return newton(_signal_root, arguments, start, low, high, tolerance)
 
 
@@ -89,27 +99,32 @@ def _signal_root(q: float, arguments: _Signal) -> tuple[float, float]:
 
 
 @kernel
-def _mean_ends(counts: Floats, z: float, tie: float) -> tuple[Floats, Floats]:
-    """A row of `counts` is the target's own count and exposure, then the other count and its exposure."""
+def _mean_ends(
+    counts: Floats, exposures: Floats, others: Floats, other_exposures: Floats, z: float, tie: float
+) -> Floats:
+    """The ends for b or theta, which is the rate of `counts`."""
     ends = np.zeros((2, len(counts)))
     for row in range(len(counts)):
-        count, exposure, other, other_exposure = counts[row]
+        count, exposure = counts[row], exposures[row]
+        other, other_exposure = others[row], other_exposures[row]
         pair = (count, exposure, other, other_exposure, tie)
-        top = count / exposure
-        if tie * (top - other / other_exposure) > 0:
-            top = (count + other) / (exposure + other_exposure)
-        least = _mean_deviance(top, pair)[0]
-        reach = (z * math.sqrt(top * exposure) + z * z / 2) / exposure
-        tolerance = 1e-9 * reach * exposure / (exposure + other_exposure) + 1e-15 * top
-        for side in range(0 if _mean_deviance(0.0, pair)[0] - least > z * z else 1, 2):
-            start, low, high = (top + reach, top, math.inf) if side else (max(top - reach, top / 2), 0.0, top)
-            ends[side, row] = newton(
-                _mean_root, (pair, least, z if side else -z), start, low, high, tolerance
-            )
-    return ends[0], ends[1]
+        peak = count / exposure
+        if tie * (peak - other / other_exposure) > 0:  # a deficit: the best fit has one rate for both counts
+            peak = (count + other) / (exposure + other_exposure)
+        least = _mean_deviance(peak, pair)[0]
+        reach = (z * math.sqrt(peak * exposure) + z * z / 2) / exposure
+        tolerance = 1e-9 * reach * exposure / (exposure + other_exposure) + 1e-15 * peak
+        ends[1, row] = _mean_end((pair, least, z), peak + reach, peak, math.inf, tolerance)
+        if _mean_deviance(0.0, pair)[0] - least > z * z:
+            ends[0, row] = _mean_end((pair, least, -z), max(peak - reach, peak / 2), 0.0, peak, tolerance)
+    return ends
 
 
-_Pair = tuple[float, float, float, float, float]
+@kernel
+def _mean_end(
+    arguments: tuple[_Pair, float, float], start: float, low: float, high: float, tolerance: float
+) -> float:
+    return newton(_mean_root, arguments, start, low, high, tolerance)
 
 
 @kernel
@@ -117,7 +132,7 @@ def _mean_deviance(rate: float, pair: _Pair) -> tuple[float, float]:
     """The deviance at a value of b or theta, and half its slope."""
     count, exposure, other, other_exposure, tie = pair
     drop, slope = poisson_deviance(count, exposure * rate, exposure * rate - count), exposure - count / rate
-    if tie * (other_exposure * rate - other) > 0:
+    if tie * (other_exposure * rate - other) > 0:  # the tie holds the other rate away from its estimate
         drop += poisson_deviance(other, other_exposure * rate, other_exposure * rate - other)
         slope += other_exposure - other / rate
     return drop, slope
@@ -127,5 +142,4 @@ def _mean_deviance(rate: float, pair: _Pair) -> tuple[float, float]:
 def _mean_root(rate: float, arguments: tuple[_Pair, float, float]) -> tuple[float, float]:
     pair, least, z = arguments
     drop, slope = _mean_deviance(rate, pair)
-    root = math.copysign(math.sqrt(max(drop - least, 0.0)), z)
-    return root - z, slope / root
+    return signed_root_residual(drop - least, slope, z)

@@ -4,17 +4,16 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from intervalbench.methods._numerics.counts import (
-    ALL_TARGETS,
-    BOTH_SIDES,
-    cut_at_zero,
-    own_count,
-    score_limits,
-)
+from intervalbench.methods._numerics.chunks import in_chunks
+from intervalbench.methods._numerics.counts import ALL_TARGETS
 from intervalbench.methods._numerics.likelihood import best_background
 from intervalbench.methods._numerics.roots import newton
+from intervalbench.methods._numerics.sides import ALL_SIDES, cut_at_zero
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
+
+from ._counts import own_count, score_limits
+from .problem import OnOff
 
 
 @dataclass(frozen=True)
@@ -25,17 +24,20 @@ class Score(IntervalMethod):
     """
 
     name = "score"
+    problems = (OnOff.name,)
     targets = ALL_TARGETS
-    sides = BOTH_SIDES
+    sides = ALL_SIDES
 
     def interval(self, data: Data, query: Query) -> Intervals:
         if query.target == "q":
-            return cut_at_zero(*_ends(data.y, data.w, data.m, query.z), query)
-        return cut_at_zero(*score_limits(*own_count(data, query), query.z), query)
+            lower, upper = in_chunks(_ends, (data.y, data.w, data.m), query.z)
+        else:
+            lower, upper = score_limits(*own_count(data, query), query.z)
+        return cut_at_zero(lower, upper, query)
 
 
 @kernel
-def _ends(ys: Floats, ws: Floats, ms: Floats, z: float) -> tuple[Floats, Floats]:
+def _ends(ys: Floats, ws: Floats, ms: Floats, z: float) -> Floats:
     ends = np.zeros((2, len(ys)))
     for row in range(len(ys)):
         y, w, m = ys[row], ws[row], ms[row]
@@ -45,12 +47,13 @@ def _ends(ys: Floats, ws: Floats, ms: Floats, z: float) -> tuple[Floats, Floats]
             if -estimate < signed * math.sqrt((y + w) / m) or (side and y + w == 0):
                 start = max(estimate + signed * math.sqrt(y + w / m / m) + z * z / 2, z * z / 2)
                 tolerance = 1e-9 * z * math.sqrt(y + 1)
-                ends[side, row] = newton(_statistic, (y, w, m, signed), start, 0.0, math.inf, tolerance)
-    return ends[0], ends[1]
+                ends[side, row] = newton(_residual, (y, w, m, signed), start, 0.0, math.inf, tolerance)
+    return ends
 
 
 @kernel
-def _statistic(q: float, arguments: tuple[float, float, float, float]) -> tuple[float, float]:
+def _residual(q: float, arguments: tuple[float, float, float, float]) -> tuple[float, float]:
+    """The score statistic at q, less z; and its slope."""
     y, w, m, z = arguments
     b = best_background(y, w, m, q)
     variance, distance = q + b + b / m, q - (y - w / m)

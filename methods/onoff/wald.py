@@ -3,16 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from intervalbench.methods._numerics.counts import (
-    ALL_TARGETS,
-    BOTH_PROBLEMS,
-    BOTH_SIDES,
-    as_onoff,
-    cut_at_zero,
-    own_count,
-)
+from intervalbench.methods._numerics.counts import ALL_TARGETS
+from intervalbench.methods._numerics.sides import ALL_SIDES, cut_at_zero
 
 from intervalbench import Data, IntervalMethod, Intervals, Query
+
+from ._counts import BOTH_PROBLEMS, as_onoff, own_count
 
 
 @dataclass(frozen=True)
@@ -25,7 +21,7 @@ class Wald(IntervalMethod):
     name = "wald"
     problems = BOTH_PROBLEMS
     targets = ALL_TARGETS
-    sides = BOTH_SIDES
+    sides = ALL_SIDES
 
     def interval(self, data: Data, query: Query) -> Intervals:
         data = as_onoff(data, query)

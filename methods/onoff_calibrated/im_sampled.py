@@ -10,6 +10,8 @@ from intervalbench.methods.onoff.inferential.im_sampled import IMSampled
 
 from intervalbench import Data, Distribution, Floats, Intervals, Query
 
+from .problem import OnOffCalibrated
+
 _TINY = 1e-200  # stands for an m* of 0, since a quantile cannot be interpolated beside an infinite b*
 _HUGE = 1e100  # a b* above it is infinite
 
@@ -23,8 +25,8 @@ class MeasuredIMSampled(IMSampled):
     """
 
     name = "im-sampled"
-    problems = ("onoff-calibrated",)
-    targets = ("q", "b", "m")
+    problems = (OnOffCalibrated.name,)
+    targets = OnOffCalibrated.targets
 
     def interval(self, data: Data, query: Query) -> Intervals:
         ends = super().interval(data, query)

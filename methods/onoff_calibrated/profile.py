@@ -4,14 +4,17 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from intervalbench.methods._numerics.counts import BOTH_SIDES
-from intervalbench.methods._numerics.likelihood import poisson_deviance, positive_root
+from intervalbench.methods._numerics.chunks import in_chunks
+from intervalbench.methods._numerics.likelihood import poisson_deviance, positive_root, signed_root_residual
 from intervalbench.methods._numerics.roots import newton
+from intervalbench.methods._numerics.sides import ALL_SIDES, for_side
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
 
-_TARGETS = ("q", "b", "m")
+from .problem import OnOffCalibrated
+
 _Q, _B, _M = range(3)
+_TARGETS = {"q": _Q, "b": _B, "m": _M}
 _Counts = tuple[float, float, float, float]  # y, w, z and k
 _Asked = tuple[_Counts, int, float, float]  # then the target, the least deviance and the signed quantile
 
@@ -21,34 +24,43 @@ class MeasuredProfile(IntervalMethod):
     """The values whose profile log-likelihood is within z^2 / 2 of its maximum over `q, b, m >= 0`."""
 
     name = "profile"
-    problems = ("onoff-calibrated",)
-    targets = _TARGETS
-    sides = BOTH_SIDES
+    problems = (OnOffCalibrated.name,)
+    targets = OnOffCalibrated.targets
+    sides = ALL_SIDES
 
     def interval(self, data: Data, query: Query) -> Intervals:
-        counts = np.column_stack([data.y, data.w, data.z, data.k])
-        lower, upper = _ends(counts, _TARGETS.index(query.target), query.z)
-        return Intervals(0.0 if query.side == "upper" else lower, upper)
+        columns = data.y, data.w, data.z, data.k
+        lower, upper = in_chunks(_ends, columns, _TARGETS[query.target], query.z)
+        return Intervals(*for_side(lower, upper, query))
 
 
 @kernel
-def _ends(rows: Floats, target: int, quantile: float) -> Floats:
-    ends = np.zeros((2, len(rows)))
-    for row in range(len(rows)):
-        counts = y, w, z, k = rows[row, 0], rows[row, 1], rows[row, 2], rows[row, 3]
-        deficit = y * z < w * k
-        b = _best_background(0.0, counts) if deficit else w * k / max(z, 1.0)
-        top = (0.0 if deficit else max(y - b, 0.0), b, (w + z) / (b + k))[target]
-        least, spread = _deviance(top, counts, target)[0], (b + k) / (z + 1)
-        spread = (math.sqrt(y + 1 + b * spread), math.sqrt((b + 1) * spread), math.sqrt(z + 1) / k)[target]
-        # Far below the length of the interval, whichever count sets that.
-        tolerance = 1e-9 * min(spread, (1.0, 1.0, 1 / (y + 1))[target]) + 1e-14 * top
-        for side in range(0 if _deviance(0.0, counts, target)[0] - least > quantile**2 else 1, 2):
-            reach = quantile * spread
-            start, low, high = (top + reach, top, math.inf) if side else (max(top - reach, top / 2), 0.0, top)
-            arguments = (counts, target, least, quantile if side else -quantile)
-            ends[side, row] = _end(arguments, start, low, high, tolerance)
+def _ends(ys: Floats, ws: Floats, zs: Floats, ks: Floats, target: int, quantile: float) -> Floats:
+    ends = np.zeros((2, len(ys)))
+    for row in range(len(ys)):
+        counts = ys[row], ws[row], zs[row], ks[row]
+        peak, error, scale = _estimate(counts, target)
+        least, reach = _deviance(peak, counts, target)[0], quantile * error
+        tolerance = 1e-9 * min(error, scale) + 1e-14 * peak
+        ends[1, row] = _end((counts, target, least, quantile), peak + reach, peak, math.inf, tolerance)
+        if _deviance(0.0, counts, target)[0] - least > quantile**2:
+            start = max(peak - reach, peak / 2)
+            ends[0, row] = _end((counts, target, least, -quantile), start, 0.0, peak, tolerance)
     return ends
+
+
+@kernel
+def _estimate(counts: _Counts, target: int) -> tuple[float, float, float]:
+    """The most likely value, a rough standard error, and the least length that the on count can impose."""
+    y, w, z, k = counts
+    deficit = y * z < w * k
+    b = _best_background(0.0, counts) if deficit else w * k / max(z, 1.0)
+    b_dispersion = (b + k) / (z + 1)  # the variance of b's estimate, over b
+    if target == _Q:
+        return 0.0 if deficit else max(y - b, 0.0), math.sqrt(y + 1 + b * b_dispersion), 1.0
+    if target == _B:
+        return b, math.sqrt((b + 1) * b_dispersion), 1.0
+    return (w + z) / (b + k), math.sqrt(z + 1) / k, 1 / (y + 1)
 
 
 @kernel
@@ -60,8 +72,7 @@ def _end(arguments: _Asked, start: float, low: float, high: float, tolerance: fl
 def _signed_root(value: float, arguments: _Asked) -> tuple[float, float]:
     counts, target, least, quantile = arguments
     drop, slope = _deviance(value, counts, target)
-    root = math.copysign(math.sqrt(max(drop - least, 0.0)), quantile)
-    return root - quantile, slope / root
+    return signed_root_residual(drop - least, slope, quantile)
 
 
 @kernel
@@ -112,8 +123,8 @@ def _cubic_root(q: float, counts: _Counts, start: float, low: float, high: float
 
 @kernel
 def _cubic(b: float, arguments: tuple[float, _Counts]) -> tuple[float, float]:
+    """The score for b, times `-b (b + q) (b + k)`; and its slope."""
     q, (y, w, z, k) = arguments
     excess, balance = b + q - y, z * b - w * k
-    return excess * b * (b + k) + (q + b) * balance, excess * (2 * b + k) + b * (b + k) + balance + z * (
-        q + b
-    )
+    value = excess * b * (b + k) + (q + b) * balance
+    return value, excess * (2 * b + k) + b * (b + k) + balance + z * (q + b)

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from intervalbench.methods._numerics.counts import BOTH_SIDES, cut_at_zero
+from intervalbench.methods._numerics.sides import ALL_SIDES, cut_at_zero
 
 from intervalbench import Data, IntervalMethod, Intervals, Query
+
+from .problem import OnOffCalibrated
 
 
 @dataclass(frozen=True)
@@ -17,9 +19,9 @@ class MeasuredWald(IntervalMethod):
     """
 
     name = "wald"
-    problems = ("onoff-calibrated",)
-    targets = ("q", "b", "m")
-    sides = BOTH_SIDES
+    problems = (OnOffCalibrated.name,)
+    targets = OnOffCalibrated.targets
+    sides = ALL_SIDES
 
     def interval(self, data: Data, query: Query) -> Intervals:
         if query.target == "m":

@@ -5,21 +5,29 @@ from dataclasses import dataclass
 import numpy as np
 from intervalbench.methods._numerics.libraries import Fitted
 from intervalbench.methods._numerics.regression import design_matrix, require_convergence, slope_ends
+from intervalbench.methods._numerics.sides import ALL_SIDES
 
 from intervalbench import Data, Floats, Query
 
+from .problem import RobustRegression
+
 _MAX_ITERATIONS = 5000
+_SETTLED = 1e-6  # QuantReg's own tolerance on the last step; it does not say whether it was met
+
+
+class _LineFit(Fitted):
+    problems = (RobustRegression.name,)
+    targets = RobustRegression.targets
+    sides = ALL_SIDES
 
 
 @dataclass(frozen=True)
-class LeastSquares(Fitted):
+class LeastSquares(_LineFit):
     """Ordinary least squares, with Student's t limits."""
 
     name = "least-squares"
-    problems = ("robust-regression",)
-    targets = ("slope",)
 
-    def ends(self, one: Data, query: Query) -> tuple[float, float]:
+    def ends(self, one: Data, query: Query) -> tuple[Floats, Floats]:
         from statsmodels.regression.linear_model import OLS
 
         design, unit = design_matrix(one.x)
@@ -27,14 +35,12 @@ class LeastSquares(Fitted):
 
 
 @dataclass(frozen=True)
-class Huber(Fitted):
+class Huber(_LineFit):
     """Huber's M-estimate, with its corner at 1.345 robust deviations, and normal limits."""
 
     name = "huber"
-    problems = ("robust-regression",)
-    targets = ("slope",)
 
-    def ends(self, one: Data, query: Query) -> tuple[float, float]:
+    def ends(self, one: Data, query: Query) -> tuple[Floats, Floats]:
         from statsmodels.robust.robust_linear_model import RLM
 
         y, design, unit = _scaled(one)
@@ -44,19 +50,17 @@ class Huber(Fitted):
 
 
 @dataclass(frozen=True)
-class LeastAbsolute(Fitted):
+class LeastAbsolute(_LineFit):
     """Least absolute deviations, with errors from a kernel estimate of the residuals' density at 0."""
 
     name = "least-absolute"
-    problems = ("robust-regression",)
-    targets = ("slope",)
 
-    def ends(self, one: Data, query: Query) -> tuple[float, float]:
+    def ends(self, one: Data, query: Query) -> tuple[Floats, Floats]:
         from statsmodels.regression.quantile_regression import QuantReg
 
         y, design, unit = _scaled(one)
         fit = QuantReg(y, design).fit(max_iter=_MAX_ITERATIONS)
-        require_convergence(np.ptp(fit.history["params"][-2:], axis=0).max() <= 1e-6)
+        require_convergence(np.ptp(fit.history["params"][-2:], axis=0).max() <= _SETTLED)
         return slope_ends(fit, query, unit)
 
 

@@ -7,8 +7,11 @@ from typing import Any
 import numpy as np
 from intervalbench.methods._numerics.libraries import Fitted
 from intervalbench.methods._numerics.regression import require_convergence, standardized
+from intervalbench.methods._numerics.sides import ALL_SIDES, for_side
 
 from intervalbench import Data, Floats, Intervals, Query, Refusal
+
+from .problem import SmoothPrediction
 
 LOG_SQUARE_BIAS = -np.euler_gamma - math.log(2)  # the mean of log Z^2 for a standard normal Z: -1.27
 _VARIANCE_PENALTY = 0.1  # log squares are noisy: this leaves about four degrees of freedom at n = 1,000
@@ -23,8 +26,9 @@ class GAM(Fitted):
     """
 
     name = "gam"
-    problems = ("smooth-prediction",)
-    targets = ("y",)
+    problems = (SmoothPrediction.name,)
+    targets = SmoothPrediction.targets
+    sides = ALL_SIDES
 
     splines: int = 20
     penalty: float = 1e-6
@@ -56,7 +60,7 @@ class GAM(Fitted):
         curve, noise, covariance = self._fit(y, basis, rows)
         half = query.z * np.sqrt(noise + np.sum(rows @ covariance * rows, axis=1))
         centre = one.y.mean() + unit * (rows @ curve)
-        return centre - unit * half, centre + unit * half
+        return for_side(centre - unit * half, centre + unit * half, query, least=-math.inf)
 
     def _fit(self, y: Floats, basis: Any, rows: Floats) -> tuple[Floats, Floats, Floats]:
         """The curve's coefficients, the noise variance at `rows`, and the coefficients' covariance."""

@@ -13,8 +13,11 @@ from intervalbench.methods._numerics.regression import (
     standardized,
 )
 from intervalbench.methods._numerics.sampling import Fit, sample
+from intervalbench.methods._numerics.sides import ALL_SIDES
 
 from intervalbench import Data, Floats, Query
+
+from .problem import WeibullRegression
 
 
 @dataclass(frozen=True)
@@ -22,10 +25,11 @@ class WeibullWald(Fitted):
     """Weibull maximum likelihood, with Wald limits from the observed information."""
 
     name = "wald"
-    problems = ("weibull-regression",)
-    targets = ("coefficient",)
+    problems = (WeibullRegression.name,)
+    targets = WeibullRegression.targets
+    sides = ALL_SIDES
 
-    def ends(self, one: Data, query: Query) -> tuple[float, float]:
+    def ends(self, one: Data, query: Query) -> tuple[Floats, Floats]:
         from statsmodels.base.model import GenericLikelihoodModel
 
         require_finite_slope(one.x, one.event)

@@ -22,13 +22,13 @@ def test_roots_match_brentq(count):
     expected = [
         optimize.brentq(excess, 0, 1e3, tuple(pair)) if excess(0, *pair) > 0 else 0 for pair in pairs.T
     ]
-    assert solve_means(float(count), *pairs) == pytest.approx(expected, rel=1e-7)
+    assert solve_means(*pairs, float(count)) == pytest.approx(expected, rel=1e-7)
 
 
 @settings(max_examples=30)
 @given(counts.filter(bool), st.floats(0, 1 - 1e-16), st.floats(1e-12, 1 - 1e-12))
 def test_roots_solve_the_equation_at_any_size(count, weight, u):
-    (root,) = solve_means(float(count), np.array([weight]), np.array([u]))
+    (root,) = solve_means(np.array([weight]), np.array([u]), float(count))
     tails = [difference_tails(shape, 0, 1, root) for shape in (count, count + 1)]
     assert np.dot([weight, 1 - weight], tails) == pytest.approx([1 - u, u], rel=1e-6, abs=0)
 

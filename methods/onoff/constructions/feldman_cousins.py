@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from intervalbench.methods._numerics.counts import BOTH_PROBLEMS, as_onoff
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel, track
 from intervalbench.limits import MAX_FELDMAN_COUSINS_COUNT
 
+from .._counts import BOTH_PROBLEMS, as_onoff
+from ..problem import KnownBackground
 from ._islands import highest_later_peak
 from ._limit import refuse_beyond
 from ._profile import hull_end
@@ -30,7 +31,7 @@ class FeldmanCousins(IntervalMethod):
     problems = BOTH_PROBLEMS
 
     def interval(self, data: Data, query: Query) -> Intervals:
-        known = query.problem == "known-background"
+        known = query.problem == KnownBackground.name
         background = {"b": data.b} if known else {"w": data.w}
         refuse_beyond(MAX_FELDMAN_COUSINS_COUNT, self.name, "profile", y=data.y, **background)
         data = as_onoff(data, query)

@@ -10,6 +10,7 @@ from intervalbench.methods._numerics.likelihood import best_background
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
 from intervalbench.limits import MAX_NEYMAN_COUNT
 
+from ..problem import OnOff
 from ._grid import SIZE, Counts, Grid, outside
 from ._ratio import statistic, tail_start
 from ._sweep import construct
@@ -27,6 +28,7 @@ class Neyman(IntervalMethod):
     """
 
     name = "neyman"
+    problems = (OnOff.name,)
 
     def interval(self, data: Data, query: Query) -> Intervals:
         return construct(self.name, data, query.level, _ProfilePValue)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from intervalbench import Data, IntervalMethod, Intervals, Query
 from intervalbench.limits import MAX_NEYMAN_COUNT
 
+from ..problem import OnOff
 from ._prices import CostOverGain
 from ._sweep import construct
 
@@ -20,6 +21,7 @@ class Optimal(IntervalMethod):
     """
 
     name = "optimal"
+    problems = (OnOff.name,)
     q_max: float = 10.0
     b_max: float = 10.0
 

@@ -1,9 +1,13 @@
-"""The law of `max(0, theta* - lambda*/m)`, where each of the two is a mixture of two neighbouring gammas."""
+"""The law of `max(0, theta* - lambda*/m)`, where each of the two is a mixture of two neighbouring gammas.
+
+Its tails are a finite sum while that sum is short, and otherwise come from its Laplace transform.
+"""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
+from intervalbench.methods._numerics.chunks import in_chunks
 from intervalbench.methods._numerics.gamma import poisson_term, quantile_residual
 from intervalbench.methods._numerics.inversion import (
     LEAST_COUNT,
@@ -27,6 +31,9 @@ from intervalbench.methods._numerics.roots import newton
 from intervalbench import Data, Distribution, Floats, Query, inlined, kernel
 
 _MOST_TERMS = 1500  # where the sum gets slower than the inversion, which is quicker still for a large w
+_SMALL_W = 20  # under it, the background is so skewed that the inversion needs many nodes
+_DIGITS = 10  # what a sum leaves out is this many digits smaller than the tail
+_PLOTTED_TAIL = 1e-4
 _NO_BACKGROUND = 1e100  # an m at which nothing is subtracted
 
 
@@ -38,28 +45,45 @@ class Weights(NamedTuple):
     at_zero: bool = True  # without it, a count of 0 has the weight 0
 
 
-def difference_ends(data: Data, query: Query, weights: Weights, *, lower: bool, upper: bool) -> Floats:
-    """The two rows of quantiles that leave `query.tail` below and above. One that is not asked for is 0."""
-    ends = np.zeros((2, len(data)))
-    reach = reach_for(query.tail, 10)
-    asked = (*_counts_for(data, query.target), *weights, query.tail, query.z, lower, upper, reach)
-    if _ends_by_sums(*asked, ends):
-        _ends_by_inversion(*asked, ends)
+class _Asked(NamedTuple):
+    """Which quantiles are wanted, and how far out their sums must reach."""
+
+    lower: bool
+    upper: bool
+    tail: float
+    z: float
+    reach: float
+
+
+def difference_ends(data: Data, query: Query, weights: Weights, side: str) -> Floats:
+    """Two rows: the quantiles that leave `query.tail` below and above. An end that `side` lacks is open."""
+    asked = _Asked(side != "upper", side != "lower", query.tail, query.z, reach_for(query.tail, _DIGITS))
+    ends = in_chunks(_quantiles, _counts_for(data, query.target), weights, asked)
+    if not asked.upper:
+        ends[1] = np.inf
     return ends / data.m if query.target == "b" else ends
 
 
 def difference_distribution(data: Data, query: Query, weights: Weights) -> Distribution:
-    """The first row's law, between its quantiles 1e-4 from each end."""
+    """The first row's law, on a grid that leaves out only its far tails."""
     y, w, m = _counts_for(data, query.target)
-    law = _difference(y[0], w[0], m[0], *weights)
+    law = _difference(y[0], w[0], m[0], weights)
     unit = data.m[0] if query.target == "b" else 1.0
-    low, high = difference_ends(data[:1], Query(1 - 2e-4, query.target), weights, lower=True, upper=True)[
-        :, 0
-    ]
+    (low,), (high,) = difference_ends(
+        data[:1], Query(1 - 2 * _PLOTTED_TAIL, query.target), weights, "two-sided"
+    )
     grid = np.linspace(low, high or 1.0, 400)
-    points = np.maximum(np.r_[0.0, grid * unit], 1e-100)
-    below, density = _tabulate(law, points, reach_for(1e-4, 10))
+    points = np.maximum(np.r_[0.0, grid * unit], 1e-100)  # the sums take the log of a point
+    below, density = _tabulate(law, points, reach_for(_PLOTTED_TAIL, _DIGITS))
     return Distribution(grid, density[1:] * unit, min(below[0], 1.0))
+
+
+def _quantiles(y: Floats, w: Floats, m: Floats, weights: Weights, asked: _Asked) -> Floats:
+    """Two kernels, so that users with small counts never wait for the inversion to compile."""
+    ends = np.zeros((2, len(y)))
+    if _ends_by_sums(y, w, m, weights, asked, ends):
+        _ends_by_inversion(y, w, m, weights, asked, ends)
+    return ends
 
 
 def _counts_for(data: Data, target: str) -> tuple[Floats, Floats, Floats]:
@@ -72,25 +96,22 @@ def _counts_for(data: Data, target: str) -> tuple[Floats, Floats, Floats]:
 
 
 @kernel
-def _difference(y: float, w: float, m: float, added: float, subtracted: float, at_zero: bool) -> Difference:
-    y_weight, w_weight = added if at_zero or y > 0 else 0.0, subtracted if at_zero or w > 0 else 0.0
+def _difference(y: float, w: float, m: float, weights: Weights) -> Difference:
+    y_weight = weights.added if weights.at_zero or y > 0 else 0.0
+    w_weight = weights.subtracted if weights.at_zero or w > 0 else 0.0
     return Difference(y, w, _NO_BACKGROUND if w == 0 and w_weight == 1 else m, y_weight, w_weight)
 
 
 @kernel
 def _cumulants(count: float, weight: float) -> tuple[float, float, float, float]:
+    """The first four of one count's mixture, for the weights 0, 1/2 and 1."""
     shape, mixing = count + 1 - weight, weight * (1 - weight)
-    return (
-        shape,
-        shape + mixing,
-        2 * shape + 3 * mixing,
-        6 * shape + 10.5 * mixing,
-    )  # for weights 0, 1/2 and 1
+    return shape, shape + mixing, 2 * shape + 3 * mixing, 6 * shape + 10.5 * mixing
 
 
 @kernel
 def _guess(law: Difference, z: float) -> float:
-    """Cornish and Fisher's quantile."""
+    """Cornish and Fisher's quantile, kept above 0 and under a bound on the on count's own."""
     on, off, v = _cumulants(law.y, law.y_weight), _cumulants(law.w, law.w_weight), -1 / law.m
     variance = on[1] + off[1] * v**2
     skew, excess = (on[2] + off[2] * v**3) / (6 * variance), (on[3] + off[3] * v**4) / (24 * variance)
@@ -109,12 +130,12 @@ def _as_mixture(law: Difference, reach: float, negligible: float, table: Floats)
     """
     y, w, m, y_weight, w_weight = law
     rho, b = 1 / (1 + m), w / m
-    half = reach * math.sqrt(b + b / m)
+    half = reach * math.sqrt(b + b / m)  # N has about the mean b and the variance b + b/m
     n = max(np.floor(b - half), 0.0)
-    if min(y, b + half + reach * reach / (3 * m)) - n > (len(table) if w < 20 else LEAST_COUNT):
+    if min(y, b + half + reach * reach / (3 * m)) - n > (len(table) if w < _SMALL_W else LEAST_COUNT):
         return Mixture(table, -1, -1, 0.0, reach)
-    negligible *= m * rho
-    # The probabilities of N = n, for j = w and for j = w + 1.
+    negligible *= m * rho  # so that the whole geometric tail beyond such a term is negligible
+    # P(N = n) is `fewer` for j = w, and `more` for j = w + 1.
     if n == 0:
         fewer = math.exp(-w * math.log1p(1 / m))
         more = fewer * m * rho
@@ -123,6 +144,7 @@ def _as_mixture(law: Difference, reach: float, negligible: float, table: Floats)
         more = poisson_term(w, trials * (m * rho)) * poisson_term(n, trials * rho) * m * rho
         more /= poisson_term(trials, trials)
         fewer = more * b / (trials * rho)
+    # The shape y + 1 - n comes from i = y + 1 with N = n, and is `carried` over from i = y with N = n - 1.
     row = last = len(table) - 1
     total = carried = 0.0
     while n <= y and row > 0 and (more + fewer > negligible or n <= b):
@@ -133,11 +155,10 @@ def _as_mixture(law: Difference, reach: float, negligible: float, table: Floats)
         n, row = n + 1, row - 1
         step = 1 / n
         fewer, more = more * (b * step), more * (rho * (w + n) * step)
-    shape = max(y + 1 - n, 0.0)
+    shape = max(y + 1 - n, 0.0)  # the last row takes all that is left: at the shape 0, the mass at 0
     table[row, WEIGHT], table[row, UP_TO], table[row, BEYOND] = 1 - total, 1 - total, total
-    if (
-        row > 0 and total > 0.99 and negligible < 1e-14 * m * rho
-    ):  # far tails need what is left to full precision
+    # For a far tail, 1 - total has too few digits. Sum what is left instead.
+    if row > 0 and total > 0.99 and negligible < 1e-14 * m * rho:
         while more + fewer > negligible:
             carried += w_weight * fewer + (1 - w_weight) * more
             n += 1
@@ -166,34 +187,22 @@ def _summed_quantile(mixture: Mixture, law: Difference, below: float, above: flo
 
 
 @kernel
-def _ends_by_sums(
-    y: Floats,
-    w: Floats,
-    m: Floats,
-    added: float,
-    subtracted: float,
-    at_zero: bool,
-    tail: float,
-    z: float,
-    lower: bool,
-    upper: bool,
-    reach: float,
-    ends: Floats,
-) -> bool:
+def _ends_by_sums(y: Floats, w: Floats, m: Floats, weights: Weights, asked: _Asked, ends: Floats) -> bool:
     """Fill in `ends`, with NaN where the sum is too long. Returns whether there is such a row."""
-    table, negligible, left = np.empty((_MOST_TERMS, 3)), math.exp(-reach * reach / 2), False
+    lower, upper, tail, z, reach = asked
+    table, negligible, unfinished = np.empty((_MOST_TERMS, 3)), math.exp(-reach * reach / 2), False
     for row in range(len(y)):
-        law = _difference(y[row], w[row], m[row], added, subtracted, at_zero)
+        law = _difference(y[row], w[row], m[row], weights)
         mixture = _as_mixture(law, reach, negligible, table)
         if mixture.first < 0:
-            ends[0, row], left = np.nan, True
+            ends[0, row], unfinished = np.nan, True
             continue
-        at_0 = table[mixture.first, WEIGHT] if mixture.shape == 0 else 0.0
+        mass_at_zero = table[mixture.first, WEIGHT] if mixture.shape == 0 else 0.0
         for end in range(2):
             below, above = (1 - tail, tail) if end else (tail, 1 - tail)
-            if (upper if end else lower) and at_0 < below:
+            if (upper if end else lower) and mass_at_zero < below:
                 ends[end, row] = _summed_quantile(mixture, law, below, above, z if end else -z)
-    return left
+    return unfinished
 
 
 @kernel
@@ -203,25 +212,15 @@ def _inverted_residual(t: float, goal: tuple[Floats, float, float]) -> tuple[flo
 
 @kernel
 def _ends_by_inversion(
-    y: Floats,
-    w: Floats,
-    m: Floats,
-    added: float,
-    subtracted: float,
-    at_zero: bool,
-    tail: float,
-    z: float,
-    lower: bool,
-    upper: bool,
-    reach: float,
-    ends: Floats,
+    y: Floats, w: Floats, m: Floats, weights: Weights, asked: _Asked, ends: Floats
 ) -> None:
     """Fill in the rows that `_ends_by_sums` left."""
+    lower, upper, tail, _, reach = asked
     patches = np.empty(PATCHES_SHAPE)
     for row in range(len(y)):
         if not math.isnan(ends[0, row]):
             continue
-        law = _difference(y[row], w[row], m[row], added, subtracted, at_zero)
+        law = _difference(y[row], w[row], m[row], weights)
         invert(law, patches, reach, False)
         for end in range(2):
             below, above = (1 - tail, tail) if end else (tail, 1 - tail)

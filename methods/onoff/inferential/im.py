@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from intervalbench.methods._numerics.counts import ALL_TARGETS, BOTH_PROBLEMS, BOTH_SIDES, as_onoff
+from intervalbench.methods._numerics.counts import ALL_TARGETS
+from intervalbench.methods._numerics.sides import ALL_SIDES
 
 from intervalbench import Data, Distribution, IntervalMethod, Intervals, Query
 
+from .._counts import BOTH_PROBLEMS, as_onoff
 from ._difference import Weights, difference_distribution, difference_ends
 
 
@@ -23,15 +25,14 @@ class IM(IntervalMethod):
     name = "im"
     problems = BOTH_PROBLEMS
     targets = ALL_TARGETS
-    sides = BOTH_SIDES
+    sides = ALL_SIDES
 
     zeros: Literal["weighted", "unweighted"] = "weighted"
 
     def interval(self, data: Data, query: Query) -> Intervals:
-        data = as_onoff(data, query)
-        ends = difference_ends(data, query, self._weights, lower=query.side != "upper", upper=True)
+        lower, upper = difference_ends(as_onoff(data, query), query, self._weights, query.side)
         # At a level near 0 the two ends meet, and rounding could cross them.
-        return Intervals(np.minimum(ends[0], ends[1]), ends[1])
+        return Intervals(np.minimum(lower, upper), upper)
 
     def distribution(self, data: Data, query: Query) -> Distribution:
         return difference_distribution(as_onoff(data, query), query, self._weights)

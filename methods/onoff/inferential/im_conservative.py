@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
-from intervalbench.methods._numerics.counts import ALL_TARGETS, BOTH_PROBLEMS, BOTH_SIDES, as_onoff
+import numpy as np
+from intervalbench.methods._numerics.counts import ALL_TARGETS
+from intervalbench.methods._numerics.sides import ALL_SIDES
 
 from intervalbench import Data, IntervalMethod, Intervals, Query
 
+from .._counts import BOTH_PROBLEMS, as_onoff
 from ._difference import Weights, difference_ends
 
 
@@ -20,11 +23,13 @@ class IMConservative(IntervalMethod):
     name = "im-conservative"
     problems = BOTH_PROBLEMS
     targets = ALL_TARGETS
-    sides = BOTH_SIDES
+    sides = ALL_SIDES
 
     def interval(self, data: Data, query: Query) -> Intervals:
         data = as_onoff(data, query)
-        lower, upper = difference_ends(data, query, Weights(0.0, 1.0), lower=False, upper=True)
+        lower, upper = np.zeros(len(data)), np.full(len(data), np.inf)
         if query.side != "upper":
-            lower = difference_ends(data, query, Weights(1.0, 0.0), lower=True, upper=False)[0]
+            lower, _ = difference_ends(data, query, Weights(added=1.0, subtracted=0.0), "lower")
+        if query.side != "lower":
+            _, upper = difference_ends(data, query, Weights(added=0.0, subtracted=1.0), "upper")
         return Intervals(lower, upper)

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from intervalbench.methods._numerics.counts import ALL_TARGETS, BOTH_SIDES
+from intervalbench.methods._numerics.counts import ALL_TARGETS
 from intervalbench.methods._numerics.histogram import histogram
+from intervalbench.methods._numerics.sides import ALL_SIDES, for_side
 from intervalbench.methods._numerics.weighted import draw_means
 
 from intervalbench import Data, Distribution, Floats, IntervalMethod, Intervals, Query, Refusal
 from intervalbench.limits import MAX_IM_DRAWS
+
+from ..problem import OnOff
 
 
 @dataclass(frozen=True)
@@ -24,8 +27,9 @@ class IMSampled(IntervalMethod):
     """
 
     name = "im-sampled"
+    problems = (OnOff.name,)
     targets = ALL_TARGETS
-    sides = BOTH_SIDES
+    sides = ALL_SIDES
     randomized = True
 
     draws: int = 10_000
@@ -34,7 +38,9 @@ class IMSampled(IntervalMethod):
     def __post_init__(self) -> None:
         super().__post_init__()
         if not 2 <= self.draws <= MAX_IM_DRAWS:
-            raise ValueError(f"The draws of im-sampled must be from 2 to {MAX_IM_DRAWS:,}, not {self.draws}.")
+            raise ValueError(
+                f"The draws of {self.name} must be from 2 to {MAX_IM_DRAWS:,}, not {self.draws}."
+            )
 
     def interval(self, data: Data, query: Query) -> Intervals:
         if (needed := math.ceil(1 / query.tail - 1e-6) - 1) > self.draws:
@@ -43,11 +49,11 @@ class IMSampled(IntervalMethod):
                 f"that takes at least {needed:,}. Use im, which is the same method with infinitely many."
             )
 
-        def solve(row: int) -> tuple[float, float]:
+        def solve(row: int) -> tuple[Floats, Floats]:
             # The k-th of n draws has k / (n + 1) below it on average, so each tail is right for any n.
             tails = query.tail, 1 - query.tail
             lower, upper = np.quantile(self._sample(data, query, row), tails, method="weibull")
-            return 0.0 if query.side == "upper" else lower, upper
+            return for_side(lower, upper, query)
 
         return Intervals.from_rows(solve, len(data))
 

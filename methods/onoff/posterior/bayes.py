@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from intervalbench.methods._numerics.counts import BOTH_PROBLEMS, as_onoff
 from intervalbench.methods._numerics.mixture import reach_for
 from intervalbench.methods.priors import JEFFREYS, Bayesian, Gamma, JointJeffreys
 
 from intervalbench import Data, Distribution, Floats, Intervals, Query
 
+from .._counts import BOTH_PROBLEMS, as_onoff
 from ._cells import TABLE_SHAPE, as_cells
 from ._credible import CENTRAL, SHORTEST, UPPER, ends_by_integrals, ends_by_sums, posterior_in, tails_at
 
