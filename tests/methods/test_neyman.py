@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from intervalbench.methods.onoff.constructions import _sweep as sweep
-from intervalbench.methods.onoff.constructions._sums import bulge
+from intervalbench.methods.onoff.constructions._poisson import log_margin
 from scipy.stats import poisson
 
 import intervalbench as ib
@@ -36,7 +36,7 @@ def assert_monotone_intervals(ends):
 @given(st.sets(st.integers(0, 25), min_size=1), st.floats(0, 20), st.floats(0, 3), st.floats(0, 1))
 def test_no_event_bulges_past_the_margin(counts, mean, width, share):
     left, inside, right = (poisson.pmf(list(counts), mean + width * x).sum() for x in (0, share, 1))
-    assert inside <= max(left, right) * np.exp(bulge(mean, mean + width)) * (1 + 1e-9) + 1e-300
+    assert inside <= max(left, right) * np.exp(log_margin(mean, mean + width)) * (1 + 1e-9) + 1e-300
 
 
 @given(st.floats(0, 8), st.floats(0, 60))

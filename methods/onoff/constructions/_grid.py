@@ -9,23 +9,28 @@ from numpy.typing import NDArray
 from intervalbench import Floats, kernel
 from intervalbench.limits import MAX_NEYMAN_COUNT
 
-from ._sums import bulge, cumulative, window
+from ._poisson import cumulative, log_margin, window
 
 Counts = NDArray[np.int64]
 Spans = NDArray[np.uint64]  # unsigned, so that loops over them need no check for negative indices
 
 SIZE = MAX_NEYMAN_COUNT + 201  # counts in a table; the surplus keeps its edge away from those that are served
-LEFT_OUT = 1e-4  # of the error rate, on each side of a window
+_LEFT_OUT = 1e-4  # of the error rate, on each side of a window
+
+# The share of the error rate that the margin along b costs. It grows with b, to keep the grid short.
+_LEAST_MARGIN, _MARGIN_PER_COUNT, _MOST_MARGIN = 0.001, 1e-5, 0.015
 
 
 class Grid(NamedTuple):
+    """An axis called `background` runs over `b`."""
+
     m: float
-    error: float
+    error_rate: float
     b: Floats
     off: Floats  # P(W = w) at [w, background]
     span: Spans  # at [w]: the start and stop of the backgrounds whose window holds w
-    bulge: Floats  # the larger bulge of the two cells that meet at each background
-    left_out: float
+    log_margin: Floats  # at [background]: the larger of those for the steps to either side
+    left_out: float  # the probability beyond each side of a window
 
     @property
     def width(self) -> Floats:
@@ -34,25 +39,25 @@ class Grid(NamedTuple):
         return np.diff(edges)
 
 
-def make_grid(m: float, error: float) -> Grid:
+def make_grid(m: float, error_rate: float) -> Grid:
     """Backgrounds from 0 to where the whole table has less than the error rate of the probability."""
-    left_out = error * LEFT_OUT
-    totals = [0.0]  # (1 + m) b, the mean of all background counts, sets the bulge along b
+    left_out = error_rate * _LEFT_OUT
+    totals = [0.0]  # (1 + m) b, the mean of all background counts, sets the margin along b
     while window(totals[-1] * max(m, 1) / (1 + m), left_out)[0] < SIZE:
-        allowed = min(0.001 + totals[-1] * 1e-5, 0.015)
-        totals.append(totals[-1] + max(allowed, math.sqrt(8 * allowed * totals[-1])))
+        margin = min(_LEAST_MARGIN + totals[-1] * _MARGIN_PER_COUNT, _MOST_MARGIN)
+        totals.append(totals[-1] + max(margin, math.sqrt(8 * margin * totals[-1])))  # inverts log_margin
     b = np.array(totals) / (1 + m)
-    cells = np.array([0.0, *map(bulge, totals, totals[1:]), 0.0])
+    margins = np.array([0.0, *map(log_margin, totals, totals[1:]), 0.0])
+
     off = np.zeros((SIZE, len(b)))
-    span = np.tile([len(b), 0], (SIZE, 1))
+    start, stop = np.full(SIZE, len(b)), np.zeros(SIZE, np.int64)
     for j, mean in enumerate(m * b):
         first, sums = cumulative(mean, left_out)
         rows = slice(first, first + len(sums) - 1)
         off[rows, j] = np.diff(sums)[: max(SIZE - first, 0)]
-        span[rows, 0] = np.minimum(span[rows, 0], j)
-        span[rows, 1] = j + 1
-    spans = np.minimum(span, span[:, 1:]).astype(np.uint64)
-    return Grid(m, error, b, off, spans, np.maximum(cells[1:], cells[:-1]), left_out)
+        start[rows], stop[rows] = np.minimum(start[rows], j), j + 1
+    span = np.column_stack([np.minimum(start, stop), stop]).astype(np.uint64)
+    return Grid(m, error_rate, b, off, span, np.maximum(margins[1:], margins[:-1]), left_out)
 
 
 def on_table(grid: Grid, q: float) -> Floats:
@@ -64,7 +69,7 @@ def on_table(grid: Grid, q: float) -> Floats:
 
 @kernel
 def raise_signal(on: Floats, means: Floats, left_out: float) -> None:
-    """Bring a table of P(Y < y) up to higher means. Only the windows change."""
+    """Bring a table of P(Y < y) up to higher means. Above the new windows it is 1 already."""
     for j in range(len(means)):
         first, sums = cumulative(means[j], left_out)
         for i in range(min(len(sums), SIZE + 1 - first)):
@@ -76,9 +81,10 @@ def raise_signal(on: Floats, means: Floats, left_out: float) -> None:
 
 
 @kernel
-def outside(off: Floats, span: Spans, on: Floats, low: Counts, high: Counts) -> Floats:
+def rejection_probability(grid: Grid, on: Floats, low: Counts, high: Counts) -> Floats:
     """At each background, the probability of the table's pairs with `y < low[w]` or `y > high[w]`."""
-    total = np.zeros(off.shape[1])
+    off, span = grid.off, grid.span
+    total = np.zeros(len(grid.b))
     for w in range(SIZE):
         first, beyond = low[w], high[w] + 1
         for j in range(span[w, 0], span[w, 1]):

@@ -1,67 +1,98 @@
-"""The ordering of least mean length.
+"""The ordering of least mean length, from the dual of a linear programme.
 
-For each q, rejecting a pair gains its probability under the weight, and costs its probability at each
-background. That is a linear programme, whose dual puts a price on each background: reject where the priced
-cost is under the gain. The prices follow the sweep, each rising while its background is overspent.
+At each q, rejecting a pair `(y, w)` shortens the mean length by the pair's probability under the weight: its
+*gain*. The constraints, one for each background, keep the probability of rejection within the error rate.
+Each constraint has a Lagrange multiplier, its *price*, and a pair's *cost* is its probability at each
+background, times that price, summed. The solution rejects the pairs that cost less than they gain.
+
+The prices are found by dual ascent: one rises while its constraint is broken, and falls while it is slack.
+Neighbouring cells of q have nearly the same prices, so one step a cell keeps up with them.
 """
 
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
+from intervalbench.methods._numerics.likelihood import bounded_deviance
 
 from intervalbench import Floats, kernel
 
-from ._grid import SIZE, Counts, Grid, Spans, on_table, outside
-from ._ratio import statistic
+from ._grid import SIZE, Counts, Grid, Spans, on_table, rejection_probability
 
-ELSEWHERE = 0.03  # the weight's density outside the box, against 1 inside
-_RATE = 0.6  # of a price's log, per cell and per log of overspending
-_REHEARSALS = 100  # steps at q = 0, before the sweep
-_PATIENCE = (
-    1.3  # a rejection on the low side is for good, so spare room goes only to those this near to paying
+_WEIGHT_OUTSIDE = 0.03  # the weight's density outside the box, against 1 inside
+_LEAST_PRICE = _WEIGHT_OUTSIDE / 100  # a slack constraint's price stops here, so that it can soon rise again
+_STEP_SIZE = 0.6  # the change in a log price, for a unit of the log of rejection over its allowance
+_WARM_UP_STEPS = 100  # at q = 0, where there is no earlier cell to start from
+_MOST_LOW_RATIO = (
+    1.3  # of cost to gain; a low count stays rejected at all higher q, so it must nearly pay now
 )
 
-# P(W = w) and its spans, P(Y < y), prices, gains, m, q, and the least D(q) of a rejection on the low side.
-Market = tuple[Floats, Spans, Floats, Floats, Floats, float, float, float]
+
+class _Programme(NamedTuple):
+    """The linear programme at one q, with its present prices."""
+
+    off: Floats  # as in `Grid`
+    span: Spans
+    on: Floats  # P(Y < y) at [y, background]
+    price: Floats  # at [background]
+    gain: Floats  # at [w, y]
+    m: float
+    q: float
+    least_deviance: float  # a low count with a smaller D(q) is kept
 
 
 class CostOverGain:
+    """Ranks pairs by their cost over their gain, for the weight on the box up to `q_max` and `b_max`."""
+
     def __init__(self, grid: Grid, q_max: float, b_max: float) -> None:
         self.grid, self.width = grid, grid.width
-        self.allowed = grid.error * grid.off.sum(axis=0)
-        in_box = np.clip(b_max - (np.cumsum(self.width) - self.width), 0, self.width)
-        # The integral of P(Y = y) over q, from 0 up, is P(Y <= y) at q = 0.
-        on = on_table(grid, 0.0)
-        deviation = np.sqrt(1 + grid.b + grid.b / grid.m)
-        # Outside the box the half of a normal law below q = 0 sits at 0, which treats deficits as D(q) does.
-        elsewhere = on[1:] + np.sqrt(np.pi / 2) * deviation * np.diff(on, axis=0)
-        weighted = ELSEWHERE * self.width * elsewhere + in_box * (on[1:] - on_table(grid, q_max)[1:])
-        self.gain = _mix(grid.off, grid.span, np.ascontiguousarray(weighted.T))
+        self.allowed = grid.error_rate * grid.off.sum(axis=0)
         # Deep deficits cost nothing to reject. They wait for the one-sided likelihood-ratio test.
-        self.least_ratio = NormalDist().inv_cdf(min(grid.error, 0.5)) ** 2
-        self.log_price = np.log((ELSEWHERE + in_box / self.width) * deviation / (2 * grid.error))
-        self.wanted = np.zeros((2, SIZE), np.int64)  # the programme's own edges, which need not be monotone
-        for _ in range(_REHEARSALS):
-            self._trade(0.0, on)
+        self.least_deviance = NormalDist().inv_cdf(min(grid.error_rate, 0.5)) ** 2
+
+        width_in_box = np.clip(b_max - (np.cumsum(self.width) - self.width), 0, self.width)
+        deviation = np.sqrt(1 + grid.b + grid.b / grid.m)  # of the estimate of q
+        # The integral of P(Y = y) over all signals above q is P(Y <= y) at q.
+        on = on_table(grid, 0.0)
+        in_box = on[1:] - on_table(grid, q_max)[1:]
+        # Outside the box the half of a normal law below q = 0 sits at 0, which treats deficits as D(q) does.
+        everywhere = on[1:] + np.sqrt(np.pi / 2) * deviation * np.diff(on, axis=0)
+        weighted = _WEIGHT_OUTSIDE * self.width * everywhere + width_in_box * in_box
+        self.gain = _sum_over_backgrounds(grid.off, grid.span, np.ascontiguousarray(weighted.T))
+
+        density = _WEIGHT_OUTSIDE + width_in_box / self.width
+        self.log_price = np.log(density * deviation / (2 * grid.error_rate))  # a first guess, for a unit of b
+        # The least and greatest y that the programme's solution accepts. They need not be monotone in w.
+        self.low, self.high = np.zeros((2, SIZE), np.int64)
+        for _ in range(_WARM_UP_STEPS):
+            self._adjust_prices(self._programme(0.0, on))
 
     def rank(self, q: float, on: Floats, y: Counts, w: Counts) -> Floats:
-        places = _places(self._trade(q, on), y, w)
-        places[(places > _PATIENCE) & (y < q + w / self.grid.m)] = np.inf
-        return places
+        programme = self._programme(q, on)
+        ratios = _ratios(programme, y, w)
+        ratios[(ratios > _MOST_LOW_RATIO) & (y < q + w / self.grid.m)] = np.inf
+        self._adjust_prices(programme)
+        return ratios
 
-    def _trade(self, q: float, on: Floats) -> Market:
+    def _programme(self, q: float, on: Floats) -> _Programme:
         grid, price = self.grid, np.exp(self.log_price) * self.width
-        market = grid.off, grid.span, on, price, self.gain, grid.m, q, self.least_ratio
-        _follow_edges(market, self.wanted)
-        spent = outside(grid.off, grid.span, on, *self.wanted)
-        overspent = np.log((spent + grid.left_out) / (self.allowed * on[SIZE] + grid.left_out))
-        self.log_price += _RATE * np.clip(overspent, -1, 1)
-        np.maximum(self.log_price, np.log(ELSEWHERE / 100), out=self.log_price)  # so that it can recover
-        return market
+        return _Programme(grid.off, grid.span, on, price, self.gain, grid.m, q, self.least_deviance)
+
+    def _adjust_prices(self, programme: _Programme) -> None:
+        """One step of dual ascent, in logarithms."""
+        grid = self.grid
+        _move_edge(programme, self.low, -1)
+        _move_edge(programme, self.high, 1)
+        rejected = rejection_probability(grid, programme.on, self.low, self.high)
+        allowed = self.allowed * programme.on[SIZE]  # the error rate, of the probability that is in the table
+        excess = np.log((rejected + grid.left_out) / (allowed + grid.left_out))
+        self.log_price = np.maximum(
+            self.log_price + _STEP_SIZE * np.clip(excess, -1, 1), np.log(_LEAST_PRICE)
+        )
 
 
 @kernel
-def _mix(off: Floats, span: Spans, weighted: Floats) -> Floats:
+def _sum_over_backgrounds(off: Floats, span: Spans, weighted: Floats) -> Floats:
     """`off @ weighted`, summed in one order however many threads a matrix library may have."""
     gain = np.zeros((SIZE, SIZE))
     for w in range(SIZE):
@@ -72,9 +103,10 @@ def _mix(off: Floats, span: Spans, weighted: Floats) -> Floats:
 
 
 @kernel
-def _place(market: Market, y: int, w: int) -> float:
-    off, span, on, price, gain, m, q, least_ratio = market
-    if y < q + w / m and statistic(float(y), float(w), m, q) < least_ratio:
+def _ratio(programme: _Programme, y: int, w: int) -> float:
+    """A pair's cost over its gain."""
+    off, span, on, price, gain, m, q, least_deviance = programme
+    if y < q + w / m and bounded_deviance(float(y), float(w), m, q) < least_deviance:
         return np.inf
     cost = 0.0
     for j in range(span[w, 0], span[w, 1]):
@@ -83,25 +115,23 @@ def _place(market: Market, y: int, w: int) -> float:
 
 
 @kernel
-def _places(market: Market, ys: Counts, ws: Counts) -> Floats:
-    places = np.empty(len(ys))
+def _ratios(programme: _Programme, ys: Counts, ws: Counts) -> Floats:
+    ratios = np.empty(len(ys))
     for i in range(len(ys)):
-        places[i] = _place(market, ys[i], ws[i])
-    return places
+        ratios[i] = _ratio(programme, ys[i], ws[i])
+    return ratios
 
 
 @kernel
-def _follow_edges(market: Market, edges: Counts) -> None:
-    """Move the least and greatest y that are worth keeping, at each w, to where they now are."""
-    m, q = market[5], market[6]
+def _move_edge(programme: _Programme, edge: Counts, outwards: int) -> None:
+    """At each w, move `edge` to the outermost y that costs more than it gains. It is seldom far off."""
+    outermost = SIZE - 1 if outwards > 0 else 0
     for w in range(SIZE):
-        centre = int(min(q + w / m, SIZE - 1))
-        for k in range(2):
-            outwards, last = 2 * k - 1, k * (SIZE - 1)
-            start = y = max(edges[k, w], k * centre)
-            while y != centre and _place(market, y, w) < 1:
-                y -= outwards
-            if y == start:
-                while y != last and _place(market, y + outwards, w) >= 1:
-                    y += outwards
-            edges[k, w] = y
+        mean = int(min(programme.q + w / programme.m, SIZE - 1))
+        start = y = max(edge[w], mean) if outwards > 0 else edge[w]
+        while y != mean and _ratio(programme, y, w) < 1:
+            y -= outwards
+        if y == start:
+            while y != outermost and _ratio(programme, y + outwards, w) >= 1:
+                y += outwards
+        edge[w] = y

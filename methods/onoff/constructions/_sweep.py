@@ -17,12 +17,19 @@ import numpy as np
 from intervalbench import Data, Floats, Intervals, kernel, track
 from intervalbench.limits import MAX_NEYMAN_COUNT
 
-from ._grid import SIZE, Counts, make_grid, on_table, outside, raise_signal
+from ._grid import SIZE, Counts, make_grid, on_table, raise_signal, rejection_probability
 from ._limit import refuse_beyond
-from ._staircases import candidates, make_monotone, reject
-from ._sums import bulge
+from ._poisson import log_margin
+from ._staircases import list_candidates, make_monotone, reject
 
-_DEPTH = 3  # steps that the lower staircase may rise in one cell
+_MOST_RISE = 3  # steps that the lower staircase may rise in one cell
+_HEAD_START = (
+    1.5  # the upper staircase starts a cell this much faster than q rises, so that the sides compete
+)
+_KEPT_TABLES = 12
+
+# A cell's width, in standard deviations of the on count. It doubles by the signal `_WIDENING_AT`.
+_FINEST_CELL, _WIDENING_AT, _COARSEST_CELL = 0.005, 30, 0.04
 
 
 class Ordering(Protocol):
@@ -55,86 +62,94 @@ def construct(
 
 @cache
 def cell_edges() -> Floats:
-    """Cells of q: 0.01 wide at 0, and growing to 0.04 standard deviations of the on count."""
+    """The cells of q, to well beyond the upper limit of any pair in the table."""
     edges = [0.0]
     while (q := edges[-1]) < 3 * SIZE:
-        edges.append(q + math.sqrt(q + 4) * min(0.005 * (1 + (q / 30) ** 2), 0.04))
+        deviation = math.sqrt(q + 4)  # with a small background, so that the first cell has a width
+        edges.append(q + deviation * min(_FINEST_CELL * (1 + (q / _WIDENING_AT) ** 2), _COARSEST_CELL))
     return np.array(edges)
 
 
 class Sweep:
     """One table, built only as far in q as it has been asked for."""
 
-    def __init__(self, m: float, error: float, ordering: Callable[..., Ordering], *options: float) -> None:
-        self.grid = make_grid(m, error)
+    def __init__(
+        self, m: float, error_rate: float, ordering: Callable[..., Ordering], *options: float
+    ) -> None:
+        self.grid = make_grid(m, error_rate)
         self.ordering = ordering(self.grid, *options)
         self.on = on_table(self.grid, 0.0), on_table(self.grid, 0.0)  # at the two ends of the last cell
-        self.low = self.high = np.zeros(SIZE, np.int64)
-        self.history: list[Counts] = []
+        self.low, self.high = np.zeros((2, SIZE), np.int64)
+        self.history: list[Counts] = []  # both staircases, for each cell so far
 
     def ends(self, y: Counts, w: Counts) -> Floats:
-        edges = cell_edges()
-        expected = int(np.searchsorted(edges, y.max() + 4 * math.sqrt(y.max()) + 4)) - len(self.history)
-        columns = np.unique(w)
-        largest = np.full(SIZE, -1)
-        np.maximum.at(largest, w, y)
-        for cell in track(range(len(self.history), len(edges) - 1), "cells of q", max(expected, 0)):
-            if (self.low > largest).all():
-                break
-            self._advance(edges[cell], edges[cell + 1])
-        history, ends = np.array(self.history), np.empty((2, len(y)))
-        for column in columns:
+        """From the cell where the upper staircase reaches a pair, to that where the lower one passes it."""
+        self._extend(y, w)
+        edges, history, ends = cell_edges(), np.array(self.history), np.empty((2, len(y)))
+        for column in np.unique(w):
             rows, (lows, highs) = w == column, history[:, :, column].T
             ends[0, rows] = edges[np.searchsorted(highs, y[rows])]
             ends[1, rows] = edges[np.searchsorted(lows, y[rows], side="right")]
         return ends
 
-    def _advance(self, left: float, right: float) -> None:
+    def _extend(self, y: Counts, w: Counts) -> None:
+        """Add cells until the lower staircase has passed every one of these pairs."""
+        edges, largest = cell_edges(), np.full(SIZE, -1)
+        np.maximum.at(largest, w, y)
+        rough_limit = y.max() + 4 * math.sqrt(y.max()) + 4  # for the progress bar alone
+        expected = max(int(np.searchsorted(edges, rough_limit)) - len(self.history), 0)
+        for cell in track(range(len(self.history), len(edges) - 1), "cells of q", expected):
+            if (self.low > largest).all():
+                break
+            self.add_cell(edges[cell], edges[cell + 1])
+
+    def add_cell(self, left: float, right: float) -> None:
+        """Move both staircases on to the cell from `left` to `right`, which must follow the last."""
         grid = self.grid
-        self.on = self.on[::-1]
+        self.on = self.on[::-1]  # the last cell's right end is this one's left
         raise_signal(self.on[1], grid.b + right, grid.left_out)
-        budget = grid.error * np.exp(-grid.bulge - _bulges(grid.b, left, right)) - 4 * grid.left_out
+        # The margins carry the guarantee from the grid to every q and b, and cover two windows' four sides.
+        log_margins = grid.log_margin + _log_margins_along_q(grid.b, left, right)
+        allowed = grid.error_rate * np.exp(-log_margins) - 4 * grid.left_out
 
         # A pair is accepted in the cell that holds its estimate, so no interval is empty or a point.
         background = np.arange(SIZE) / grid.m
-        floor = np.maximum(self.high, np.minimum(right + background, SIZE - 1).astype(np.int64))
-        ceiling = np.minimum(np.ceil(left + background), SIZE if left else 0).astype(np.int64)
+        high_limit = np.maximum(self.high, np.minimum(right + background, SIZE - 1).astype(np.int64))
+        low_limit = np.minimum(np.ceil(left + background), SIZE if left else 0).astype(np.int64)
+        low_limit = np.minimum(low_limit, self.low + _MOST_RISE)
 
-        # The upper staircase starts ahead of its own pace, so that the ordering decides between the sides.
-        room = self._make_room(budget, floor + math.ceil(1.5 * (right - left)))
-        y, w, lows = candidates(self.low, np.minimum(self.low + _DEPTH, ceiling), floor, self.high)
-        places = self.ordering.rank(right, self.on[1], y, w)
-        make_monotone(places, y, w, lows)
-        queue = np.flatnonzero(places < np.inf)
-        queue = queue[np.argsort(places[queue], kind="stable")]
-        self.low = self.low.copy()
-        reject((grid.off, grid.span), self.on, room, (self.low, self.high), (y, w, lows), queue)
+        self.high = np.minimum(high_limit + math.ceil(_HEAD_START * (right - left)), SIZE - 1)
+        slack = self._raise_upper_staircase(allowed)
+        candidates = list_candidates(self.low, low_limit, self.high, high_limit)
+        ranks = self.ordering.rank(right, self.on[1], candidates.y, candidates.w)
+        make_monotone(ranks, candidates)
+        queue = np.flatnonzero(ranks < np.inf)
+        queue = queue[np.argsort(ranks[queue], kind="stable")]
+        reject(grid, self.on, slack, self.low, self.high, candidates, queue)
         self.history.append(np.array([self.low, self.high], np.int16))
 
-    def _make_room(self, budget: Floats, high: Counts) -> Floats:
-        """Raise the upper staircase until the budget holds. Returns what is left of it, at both ends."""
+    def _raise_upper_staircase(self, allowed: Floats) -> Floats:
+        """Until no more than `allowed` is rejected. Returns the slack, at the cell's two ends."""
         grid, stride = self.grid, 1
-        self.high = np.minimum(high, SIZE - 1)
+        start, stop = grid.span.T
         while True:
-            room: Floats = budget - np.array(
-                [outside(grid.off, grid.span, on, self.low, self.high) for on in self.on]
-            )
-            overdrawn = np.append(0, np.cumsum((room < 0).any(axis=0)))
-            guilty = (overdrawn[grid.span[:, 1]] > overdrawn[grid.span[:, 0]]) & (self.high < SIZE - 1)
-            if not guilty.any():  # any excess left is the lower tail's, which held before and falls with q
-                return room
-            self.high = np.maximum.accumulate(np.minimum(self.high + stride * guilty, SIZE - 1))
+            slack: Floats = allowed - [rejection_probability(grid, on, self.low, self.high) for on in self.on]
+            # Raise it at each w whose span holds a background with too much rejection.
+            broken_before = np.append(0, np.cumsum((slack < 0).any(axis=0)))
+            too_low = (broken_before[stop] > broken_before[start]) & (self.high < SIZE - 1)
+            if not too_low.any():  # any excess left is the lower tail's, which held before and falls with q
+                return slack
+            self.high = np.maximum.accumulate(np.minimum(self.high + stride * too_low, SIZE - 1))
             stride *= 2
 
 
 _IN_USE = threading.Lock()
-_recent_sweep = lru_cache(maxsize=12)(Sweep)
+_recent_sweep = lru_cache(maxsize=_KEPT_TABLES)(Sweep)
 
 
 @kernel
-def _bulges(b: Floats, left: float, right: float) -> Floats:
-    """The bulge along q, at each background."""
-    bulges = np.empty(len(b))
+def _log_margins_along_q(b: Floats, left: float, right: float) -> Floats:
+    margins = np.empty(len(b))
     for j in range(len(b)):
-        bulges[j] = bulge(left + b[j], right + b[j])
-    return bulges
+        margins[j] = log_margin(left + b[j], right + b[j])
+    return margins

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from intervalbench.methods._numerics.chunks import in_chunks, rows_within
+from intervalbench.methods._numerics.likelihood import bounded_deviance
 
-from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel, track
+from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
 from intervalbench.limits import MAX_FELDMAN_COUSINS_COUNT
 
 from .._counts import BOTH_PROBLEMS, as_onoff
@@ -12,9 +14,9 @@ from ..problem import KnownBackground
 from ._islands import highest_later_peak
 from ._limit import refuse_beyond
 from ._profile import hull_end
-from ._ratio import statistic, tail_start
+from ._ratio import tail_start
 
-_ROWS_PER_TICK = 32
+_WORK_PER_CHUNK = 1500  # rows times standard deviations of a count: about a tenth of a second
 
 
 @dataclass(frozen=True)
@@ -34,22 +36,19 @@ class FeldmanCousins(IntervalMethod):
         known = query.problem == KnownBackground.name
         background = {"b": data.b} if known else {"w": data.w}
         refuse_beyond(MAX_FELDMAN_COUSINS_COUNT, self.name, "profile", y=data.y, **background)
+        rows = rows_within(_WORK_PER_CHUNK, data.y, *background.values())
         data = as_onoff(data, query)
-        ends = np.empty((2, len(data)))
-        for start in track(range(0, len(data), _ROWS_PER_TICK), self.name):
-            rows = slice(start, start + _ROWS_PER_TICK)
-            ends[:, rows] = _ends(data.y[rows], data.w[rows], data.m[rows], 1 - query.level, known)
-        return Intervals(*ends)
+        return Intervals(*in_chunks(_ends, (data.y, data.w, data.m), 1 - query.level, known, rows=rows))
 
 
 @kernel
-def _ends(ys: Floats, ws: Floats, ms: Floats, error: float, known: bool) -> Floats:
+def _ends(ys: Floats, ws: Floats, ms: Floats, error_rate: float, known: bool) -> Floats:
     ends = np.empty((2, len(ys)))
     for row in range(len(ys)):
         y, w, m = ys[row], ws[row], ms[row]
-        ends[0, row] = hull_end(y, w, m, error, -1.0, known)
-        upper = ends[1, row] = hull_end(y, w, m, error, 1.0, known)
+        ends[0, row] = hull_end(y, w, m, error_rate, -1.0, known)
+        upper = ends[1, row] = hull_end(y, w, m, error_rate, 1.0, known)
         if known:
-            first_high = tail_start(w, m, upper, statistic(y, w, m, upper), 1.0, y)
-            ends[1, row] = max(upper, highest_later_peak(y, w / m, upper + w / m, first_high, error))
+            first_high = tail_start(w, m, upper, bounded_deviance(y, w, m, upper), 1.0, y)
+            ends[1, row] = max(upper, highest_later_peak(y, w / m, upper + w / m, first_high, error_rate))
     return ends

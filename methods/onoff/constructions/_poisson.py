@@ -1,10 +1,13 @@
-"""Poisson sums, and how far they can bulge between two means."""
+"""The Poisson distribution function on a window of counts, and the margin between two means."""
 
 import math
 
 import numpy as np
 
 from intervalbench import Floats, kernel
+
+Law = tuple[int, Floats]
+"""The window's first count, and P(count < first + i) within the window, from 0 up to 1."""
 
 
 @kernel
@@ -16,8 +19,7 @@ def window(mean: float, left_out: float) -> tuple[int, int]:
 
 
 @kernel
-def cumulative(mean: float, left_out: float) -> tuple[int, Floats]:
-    """The window's first count, and P(count < first + i) within the window, from 0 up to 1."""
+def cumulative(mean: float, left_out: float) -> Law:
     first, last = window(mean, left_out)
     sums = np.zeros(last - first + 2)
     # Ratios from the first count need no factorial, and the window is too narrow for them to overflow.
@@ -33,14 +35,14 @@ def cumulative(mean: float, left_out: float) -> tuple[int, Floats]:
 
 
 @kernel
-def below(law: tuple[int, Floats], count: float) -> float:
-    """P(Poisson < count), from the result of `cumulative`."""
+def below(law: Law, count: float) -> float:
+    """P(Poisson < count)."""
     first, sums = law
     return float(sums[int(min(max(count - first, 0.0), len(sums) - 1.0))])
 
 
 @kernel
-def bulge(one: float, other: float) -> float:
+def log_margin(one: float, other: float) -> float:
     """Between two means, the log of any event's probability passes its larger end by at most this.
 
     That probability is exp(-t) times a power series in the mean t, whose log is convex in log t.
