@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from intervalbench import Floats, kernel
+from intervalbench import Floats, kernel, poisson_window
 
 Law = tuple[int, Floats]
 """The window's first count, and P(count < first + i) within the window, from 0 up to 1."""
@@ -20,17 +20,14 @@ def window(mean: float, left_out: float) -> tuple[int, int]:
 
 @kernel
 def cumulative(mean: float, left_out: float) -> Law:
+    """On Bernstein's window, which unlike the narrowest is known without a sum."""
     first, last = window(mean, left_out)
+    start, terms = poisson_window(mean, 0.0)
     sums = np.zeros(last - first + 2)
-    # Ratios from the first count need no factorial, and the window is too narrow for them to overflow.
-    term, total = 1.0, 0.0
-    for i in range(1, len(sums)):
-        total += term
-        sums[i] = total
-        term *= mean / (first + i)
-    scale = 1 / total
-    for i in range(len(sums)):
-        sums[i] *= scale
+    for count in range(first, last + 1):
+        term = terms[count - start] if 0 <= count - start < len(terms) else 0.0
+        sums[count - first + 1] = sums[count - first] + term
+    sums *= 1 / sums[-1]
     return first, sums
 
 
