@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from intervalbench import Data, Floats, count_law, track
+from intervalbench import Data, Floats, count_law, solve_com_poisson, track
 
 from .posterior import CountPosterior
 from .problem import CountRegression
@@ -80,7 +80,5 @@ def replicate(x: ArrayLike, y: ArrayLike, likelihood: Any, seed: int) -> tuple[D
 def _dispersions(likelihood: str, means: Floats, shape: float) -> Floats:
     if likelihood != "com-poisson":
         return np.full(len(means), 1 + shape)
-    from ._com_poisson import solve
-
-    variances: Floats = solve(means, means, shape)[3]
+    variances: Floats = solve_com_poisson(means, means, shape)[3]
     return variances / means

@@ -1,6 +1,7 @@
 from .count_problem import CountProblem as CountProblem
 from .dispersed import LAW_PARAMETERS as LAW_PARAMETERS
 from .dispersed import count_law as count_law
+from .dispersed import solve_com_poisson as solve_com_poisson
 from .engine.compare import compare as compare
 from .kernels import inlined as inlined
 from .kernels import kernel as kernel

@@ -9,11 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .kernels import kernel
 from .laws import LEFT_OUT, CountLaw, Poisson, lasting
 from .limits import MAX_COUNT, MAX_DISPERSION, MIN_DISPERSION
 from .messages import number_text
 from .method import Floats
 from .parameters import Choice, Number
+
+_TOLERANCE = 1e-10  # of a COM-Poisson law: on its mean, in standard deviations, and on its log variance
+_STEEP_DECAY = 20
 
 
 def _negative_binomial(k: Floats, mean: float, dispersion: float) -> Floats:
@@ -27,36 +31,115 @@ def _generalized_poisson(k: Floats, mean: float, dispersion: float) -> Floats:
 
 
 def _com_poisson(k: Floats, mean: float, dispersion: float) -> Floats:
-    """Proportional to `rate^k / k!^decay`. Newton's method finds the pair that gives both moments."""
-    excess = k - mean
-    # log k!, less its tangent near the mean: without that the two statistics are nearly collinear.
-    bend = np.append(0, np.cumsum(np.log(k[1:] / (1 + mean))))
-    statistics = np.array([excess, bend[int(mean - k[0])] - bend])
-    moments = np.array([excess, excess**2 - dispersion * mean])
-    moments /= np.array([[min(mean, math.sqrt(dispersion * mean))], [dispersion * mean]])
+    """Proportional to `rate^k / k!^decay`. At a given mean, the variance falls as the decay rises from 0."""
+    from scipy.optimize import brentq
 
-    natural: Any = np.array([math.log(mean / (1 + mean)), min(1 / dispersion, 1 + mean)])
-    step, least = 0 * natural, math.inf
-    for _ in range(500):
-        probabilities = _normalized((natural - step) @ statistics)
-        misfit = moments @ probabilities
-        if (size := math.hypot(*misfit)) < 1e-11:
-            return probabilities
-        if size < least:
-            natural, least = natural - step, size
-            centred = statistics - (statistics @ probabilities)[:, None]
-            step = np.linalg.solve((moments * probabilities) @ centred.T, misfit)
-        else:
-            step /= 2
-    raise ValueError(f"No COM-Poisson law was found with mean {mean} and dispersion {dispersion}.")
+    means = np.array([mean])
+
+    def excess(decay: float) -> float:
+        """The log of the variance over its goal. Near either end of its range it only tends to 0."""
+        misfit = math.log(solve_com_poisson(means, means, decay)[3, 0] / (dispersion * mean))
+        return 0.0 if abs(misfit) < _TOLERANCE else misfit
+
+    low = high = min(1 / dispersion, 1 + mean)
+    while excess(low) < 0 < low:
+        low, high = low / 2, low
+    while excess(high) > 0:
+        low, high = high, 2 * high
+    decay = brentq(excess, low, high, xtol=1e-300)
+    log_ratio = solve_com_poisson(means, means, decay)[4, 0]
+    return _from_ratios(log_ratio - decay * np.log(k[1:] / (int(mean) + 1)))
+
+
+@kernel
+def solve_com_poisson(counts: Floats, means: Floats, decay: float) -> Floats:
+    """Solve the COM-Poisson law for each of several means. Kernels may call it.
+
+    Its probabilities are proportional to `rate^k / k!^decay`, and the rate for a mean has no closed form.
+
+    Parameters
+    ----------
+    counts, means : ndarray
+        A count, and the positive mean of its law, for each observation.
+    decay : float
+        At least 0. The law is geometric at 0, Poisson at 1, and narrower above.
+
+    Returns
+    -------
+    ndarray
+        Five rows: the count's log probability, its derivatives by the mean and by the decay, the law's
+        variance, and `log(P(c + 1) / P(c))` at `c = int(mean)`. A column is NaN where no rate was found.
+
+    References
+    ----------
+    Huang (2017), Mean-parametrized Conway-Maxwell-Poisson regression models for dispersed counts.
+
+    Examples
+    --------
+    >>> solved = solve_com_poisson(np.array([0.0]), np.array([2.5]), 1.0)
+    >>> print(f"{solved[0, 0]:.4f} {solved[3, 0]:.4f}")
+    -2.5000 2.5000
+    """
+    solved = np.full((5, len(means)), np.nan)
+    top = 1 + means.max()
+    most_dispersion = min(max(1 / decay, 1.0), top)
+    reach = 15 * math.sqrt(top * most_dispersion) + 50 * most_dispersion
+    first = int(max(means.min() - reach, 0))
+    # Where powers of k would overflow or lose digits, k is taken in units of the largest mean.
+    unit = top if first > 0 or decay > _STEEP_DECAY else 1.0
+    logs = np.log(np.maximum(np.arange(first, top + reach), 1) / unit)
+    logs[0] = 0.0  # so that log k! is counted from the first
+    powers, log_factorials = np.exp(-decay * logs), np.cumsum(logs)
+    for i, mean in enumerate(means):
+        centre = int(mean)
+        # The first guess is exact at a decay of 0 or 1.
+        log_rate = math.log(mean) + (decay - 1) * math.log1p(mean) - decay * math.log(unit)
+        for _ in range(100):
+            total, steps, squares, rises, products = _sums(
+                math.exp(log_rate), powers, log_factorials, centre - first
+            )
+            shift = steps / total
+            variance = squares / total - shift * shift
+            # Newton's step for the log mean, which is nearly straight in the log rate.
+            change = (centre + shift) * math.log(mean / (centre + shift)) / variance
+            if abs(change) * math.sqrt(variance) < _TOLERANCE:
+                rise = math.lgamma(counts[i] + 1) - math.lgamma(first + 1) - log_factorials[centre - first]
+                rise -= (counts[i] - first) * math.log(unit)
+                by_mean = (counts[i] - mean) / variance
+                solved[0, i] = (counts[i] - centre) * log_rate - decay * rise - math.log(total)
+                solved[1, i] = by_mean
+                solved[2, i] = (by_mean * (products - rises * shift) + rises) / total - rise
+                solved[3, i] = variance
+                solved[4, i] = log_rate - decay * logs[centre + 1 - first]
+                break
+            log_rate += min(max(change, -1.0), 1.0)
+    return solved
+
+
+@kernel
+def _sums(rate: float, powers: Floats, log_factorials: Floats, centre: int) -> tuple[float, ...]:
+    """The sum of the terms, over that at the index `centre`; and that sum weighted in four ways.
+
+    The weights are the `step` in k from the centre, its square, the `rise` in log k!, and step times rise.
+    """
+    total, steps, squares, rises, products = 1.0, 0.0, 0.0, 0.0, 0.0
+    for way in (1, -1):
+        k, term = centre + way, 1.0
+        while 0 <= k < len(powers) and term > 1e-16 * (total - 1):
+            term *= rate * powers[k] if way > 0 else 1 / (rate * powers[k + 1])
+            step, rise = k - centre, log_factorials[k] - log_factorials[centre]
+            total += term
+            steps += term * step
+            squares += term * step * step
+            rises += term * rise
+            products += term * rise * step
+            k += way
+    return total, steps, squares, rises, products
 
 
 def _from_ratios(log_ratios: Floats) -> Floats:
     """From the log of each probability over the one before: no factorial, so no rounding at large means."""
-    return _normalized(np.append(0, np.cumsum(log_ratios)))
-
-
-def _normalized(log_terms: Floats) -> Floats:
+    log_terms = np.append(0, np.cumsum(log_ratios))
     terms: Floats = np.exp(log_terms - log_terms.max())
     terms /= terms.sum()
     return terms
@@ -76,14 +159,50 @@ LAW_PARAMETERS: Mapping[str, Number | Choice] = {
 
 
 def count_law(mean: Any, counts: Any = "poisson", dispersion: Any = 1.0) -> CountLaw:
-    """The law with this mean, for a problem that has `LAW_PARAMETERS` among its own."""
+    """The law with this mean, for a problem that has `LAW_PARAMETERS` among its own.
+
+    Parameters
+    ----------
+    mean : float or ndarray
+        At least 0.
+    counts : {"poisson", "negative-binomial", "generalized-poisson", "com-poisson"}
+        The family. Each is the Poisson law at dispersion 1.
+    dispersion : float or ndarray
+        The variance over the mean. Only "com-poisson" goes below 1.
+
+    Returns
+    -------
+    CountLaw
+        Its `check` refuses a dispersion that the family cannot have at this mean.
+
+    References
+    ----------
+    Consul and Jain (1973) for the generalized Poisson law; Conway and Maxwell (1962) for COM-Poisson.
+
+    Examples
+    --------
+    >>> first, probabilities = count_law(2.0, "negative-binomial", 2.0).window()
+    >>> print(first, probabilities[:3].round(4))
+    0 [0.25   0.25   0.1875]
+    """
     poisson = (counts == "poisson") & (dispersion == 1)
     return Poisson(mean) if poisson is True or np.all(poisson) else Dispersed(mean, counts, dispersion)
 
 
 @dataclass(frozen=True)
 class Dispersed(CountLaw):
-    """One class for every law, since the scenarios of a comparison may mix them. A mean of 0 gives only 0."""
+    """One class for every law, since the scenarios of a comparison may mix them. A mean of 0 gives only 0.
+
+    Parameters
+    ----------
+    mean, counts, dispersion
+        As for `count_law`, which is the way to make one.
+
+    Examples
+    --------
+    >>> Dispersed(4.0, "com-poisson", 0.5).variance
+    2.0
+    """
 
     mean: Any
     counts: Any
@@ -98,19 +217,20 @@ class Dispersed(CountLaw):
         if (largest := np.max(self.variance)) > MAX_COUNT:
             raise ValueError(f"The variance of {name} is {largest:g}; it is limited to {MAX_COUNT:g}.")
         mean, counts, dispersion = map(np.ravel, np.broadcast_arrays(self.mean, self.counts, self.dispersion))
-        com = counts == "com-poisson"
-        # COM-Poisson runs from the two counts on either side of the mean to the geometric law.
-        low = np.where(com, mean % 1 * (1 - mean % 1) / np.where(mean > 0, mean, 1), 1)
-        high = np.where(com, np.where(mean > 0, 1 + mean, np.inf), np.where(counts == "poisson", 1, np.inf))
-        for bad in np.flatnonzero((dispersion != 1) & ((dispersion <= low) | (dispersion > high)))[:1]:
+        low, high = _dispersion_range(mean, counts)
+        impossible = (dispersion != 1) & ((dispersion <= low) | (dispersion > high))
+        if not impossible.any():
+            return
+        i = impossible.argmax()
+        if counts[i] == "poisson":
+            valid = f"1. Set counts to one of {', '.join(list(_LAWS)[1:])}"
+        elif counts[i] == "com-poisson":
+            valid = f"above {low[i]:.10g} and at most {high[i]:.10g}"
+            valid += f" where the mean of {name} is {mean[i]:.10g}"
+        else:
             valid = "at least 1. Only com-poisson goes below 1"
-            if com[bad]:
-                valid = f"above {low[bad]:.10g} and at most {high[bad]:.10g}"
-                valid += f" where the mean of {name} is {mean[bad]:.10g}"
-            elif counts[bad] == "poisson":
-                valid = f"1. Set counts to one of {', '.join(list(_LAWS)[1:])}"
-            given = number_text(dispersion[bad])
-            raise ValueError(f"{counts[bad]} counts cannot have dispersion {given}: it must be {valid}.")
+        given = number_text(dispersion[i])
+        raise ValueError(f"{counts[i]} counts cannot have dispersion {given}: it must be {valid}.")
 
     def sample(self, size: int, rng: np.random.Generator) -> NDArray[np.int64]:
         first, below = self._cumulative
@@ -131,3 +251,14 @@ class Dispersed(CountLaw):
     def _cumulative(self) -> tuple[int, Floats]:
         first, probabilities = self.window()
         return first, np.cumsum(probabilities[:-1])
+
+
+def _dispersion_range(mean: Floats, counts: NDArray[np.str_]) -> tuple[Floats, Floats]:
+    """Apart from 1, a dispersion must be above the first and at most the second."""
+    low, high = np.ones(len(mean)), np.where(counts == "poisson", 1, np.inf)
+    # COM-Poisson runs from the two counts on either side of the mean to the geometric law.
+    low[counts == "com-poisson"] = 0
+    com = (counts == "com-poisson") & (mean > 0)
+    fraction = mean[com] % 1
+    low[com], high[com] = fraction * (1 - fraction) / mean[com], 1 + mean[com]
+    return low, high
