@@ -28,7 +28,20 @@ class _CountFit(Fitted):
 
 @dataclass(frozen=True)
 class PoissonGLM(_CountFit):
-    """The Poisson GLM, with errors that take the variance to equal the mean."""
+    """The Poisson GLM, with errors that take the variance to equal the mean.
+
+    References
+    ----------
+    Nelder and Wedderburn (1972), J. R. Stat. Soc. A 135, 370.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> y = [1, 0, 7, 2, 15, 4, 9, 30]
+    >>> ends = ib.interval(PoissonGLM(), problem="count-regression", x=range(8), y=y)
+    >>> print(f"{ends.lower:.2f} {ends.upper:.2f}")
+    0.28 0.55
+    """
 
     name = "poisson"
 
@@ -39,7 +52,20 @@ class PoissonGLM(_CountFit):
 
 @dataclass(frozen=True)
 class SandwichGLM(_CountFit):
-    """The Poisson GLM, with sandwich (HC0) errors, which take the variance from the residuals."""
+    """The Poisson GLM, with sandwich (HC0) errors, which take the variance from the residuals.
+
+    References
+    ----------
+    White (1982), Econometrica 50, 1.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> y = [1, 0, 7, 2, 15, 4, 9, 30]
+    >>> ends = ib.interval(SandwichGLM(), problem="count-regression", x=range(8), y=y)
+    >>> print(f"{ends.lower:.2f} {ends.upper:.2f}")
+    0.21 0.62
+    """
 
     name = "sandwich"
 
@@ -53,6 +79,18 @@ class NegativeBinomialFit(_CountFit):
     """Negative binomial maximum likelihood, with a variance proportional to the mean (NB1).
 
     Where the counts vary no more than Poisson counts, the maximum is the Poisson fit, and so is the interval.
+
+    References
+    ----------
+    Cameron and Trivedi (1986), J. Appl. Econom. 1, 29.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> y = [1, 0, 7, 2, 15, 4, 9, 30]
+    >>> ends = ib.interval(NegativeBinomialFit(), problem="count-regression", x=range(8), y=y)
+    >>> print(f"{ends.lower:.2f} {ends.upper:.2f}")
+    0.17 0.65
     """
 
     name = "negative-binomial"

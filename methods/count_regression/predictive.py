@@ -25,6 +25,34 @@ def plot_predictive(
     """The counts beside copies of them drawn from the posterior: along x, and by how often each occurs.
 
     Of more than 200 observations, all are fitted and 200, evenly spread in the order of x, are shown.
+
+    Parameters
+    ----------
+    x, y : array_like
+        The covariate and the counts of one data set.
+    likelihood : {"negative-binomial", "poisson", "generalized-poisson", "com-poisson"}
+        The law of the counts in the model, which is that of `bayes-pymc`.
+    seed : int, default 0
+        For the sampler and the copies.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Raises
+    ------
+    RuntimeError
+        If the sampler does not converge.
+
+    References
+    ----------
+    Gelman, Meng and Stern (1996), Stat. Sin. 6, 733.
+
+    Examples
+    --------
+    >>> figure = plot_predictive(range(8), [1, 0, 7, 2, 15, 4, 9, 30], "poisson")
+    >>> figure.get_suptitle()
+    'Posterior predictive check: poisson likelihood'
     """
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator

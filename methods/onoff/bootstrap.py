@@ -22,6 +22,17 @@ class Bootstrap(IntervalMethod):
     """Percentiles of Y* - W*/m, with Y* ~ Poisson(y) and W* ~ Poisson(w), from infinitely many resamples.
 
     A percentile is the least value whose distribution function reaches it.
+
+    References
+    ----------
+    Efron and Tibshirani (1993), An Introduction to the Bootstrap, chapter 13.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(Bootstrap(), y=12, w=1, m=0.8)
+    >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
+    3.750 18.000
     """
 
     name = "bootstrap"

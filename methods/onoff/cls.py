@@ -19,6 +19,17 @@ class CLs(IntervalMethod):
 
     CLs is the p-value under a signal q, divided by that under no signal. As in pyhf, the statistic's spread
     comes from the Asimov counts: the means of the best fit with no signal.
+
+    References
+    ----------
+    Read (2002), J. Phys. G 28, 2693. Cowan, Cranmer, Gross and Vitells (2011), Eur. Phys. J. C 71, 1554.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(CLs(), y=12, w=1, m=0.8, side="upper")
+    >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
+    0.000 17.632
     """
 
     name = "cls"

@@ -14,7 +14,19 @@ from .problem import OnOff
 
 @dataclass(frozen=True)
 class Mover(IntervalMethod):
-    """Each count's own score limits, with their distances from the estimates added in quadrature."""
+    """Each count's own score limits, with their distances from the estimates added in quadrature.
+
+    References
+    ----------
+    Zou and Donner (2008), Stat. Med. 27, 1693.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(Mover(), y=12, w=1, m=0.8)
+    >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
+    2.980 19.786
+    """
 
     name = "mover"
     problems = (OnOff.name,)

@@ -34,6 +34,22 @@ class Profile(IntervalMethod):
 
     By default the maximum is over `q, b >= 0`, as in ROOT's bounded TRolke. With `bounded=False` the signal
     is free to be negative, and so are the ends, as in gammapy's WStatCountsStatistic.
+
+    Parameters
+    ----------
+    bounded : bool, default True
+        Whether the fit keeps `q >= 0`.
+
+    References
+    ----------
+    Rolke, Lopez and Conrad (2005), Nucl. Instrum. Methods A 551, 493.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(Profile(), y=12, w=1, m=0.8)
+    >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
+    3.957 19.113
     """
 
     name = "profile"

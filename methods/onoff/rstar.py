@@ -22,6 +22,17 @@ class RStar(IntervalMethod):
 
     At a zero count u is 0, and r stands in for r*. At the estimate both r and u vanish, so within a hundredth
     of a standard error of it r* is interpolated linearly.
+
+    References
+    ----------
+    Davison and Sartori (2008), Stat. Sci. 23, 354.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(RStar(), y=12, w=1, m=0.8)
+    >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
+    3.702 19.327
     """
 
     name = "rstar"

@@ -21,6 +21,17 @@ class Score(IntervalMethod):
     """The values within z standard errors of the estimate, each error taken at that value.
 
     For q: `(y - w/m - q)^2 <= z^2 (q + b + b/m)`, where b is the most likely background for that q.
+
+    References
+    ----------
+    Rao (1948), Proc. Camb. Phil. Soc. 44, 50, for the score test.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(Score(), y=12, w=1, m=0.8)
+    >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
+    3.757 19.886
     """
 
     name = "score"

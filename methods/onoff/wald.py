@@ -16,6 +16,13 @@ class Wald(IntervalMethod):
     """The estimate, plus and minus z standard errors.
 
     For q that is `y - w/m +- z sqrt(y + w/m^2)`. For b and theta it uses the one count that measures it.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(Wald(), y=12, w=1, m=0.8)
+    >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
+    3.532 17.968
     """
 
     name = "wald"

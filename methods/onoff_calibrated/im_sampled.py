@@ -22,6 +22,25 @@ class MeasuredIMSampled(IMSampled):
 
     Its root is `k m*`, and then `b* = lambda*/m*` and `q* = max(0, theta* - b*)`. Where m* is 0, b* is
     infinite, unless lambda* is 0 too.
+
+    Parameters
+    ----------
+    draws : int, default 10,000
+        For each observation. A level whose tail is under `1 / (draws + 1)` is refused.
+    zeros : {"weighted", "unweighted"}, default "weighted"
+        With "unweighted", the weight is 0 at a count of 0.
+
+    References
+    ----------
+    Martin and Liu (2013), J. Am. Stat. Assoc. 108, 301, for inferential models.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> counts = {"y": 50, "w": 12, "z": 20, "k": 25}
+    >>> ends = ib.interval(MeasuredIMSampled(), problem="onoff-calibrated", **counts, target="m")
+    >>> print(f"{ends.lower:.1f} {ends.upper:.1f}")
+    0.5 1.2
     """
 
     name = "im-sampled"

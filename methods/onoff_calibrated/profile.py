@@ -21,7 +21,19 @@ _Asked = tuple[_Counts, int, float, float]  # then the target, the least devianc
 
 @dataclass(frozen=True)
 class MeasuredProfile(IntervalMethod):
-    """The values whose profile log-likelihood is within z^2 / 2 of its maximum over `q, b, m >= 0`."""
+    """The values whose profile log-likelihood is within z^2 / 2 of its maximum over `q, b, m >= 0`.
+
+    References
+    ----------
+    Rolke, Lopez and Conrad (2005), Nucl. Instrum. Methods A 551, 493.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(MeasuredProfile(), problem="onoff-calibrated", y=50, w=12, z=20, k=25)
+    >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
+    15.774 52.603
+    """
 
     name = "profile"
     problems = (OnOffCalibrated.name,)

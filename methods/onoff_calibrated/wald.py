@@ -16,6 +16,13 @@ class MeasuredWald(IntervalMethod):
 
     The estimates are `m = z/k`, `b = w/m` and `q = y - b`. A calibration count of 0 leaves no estimate of b,
     and then the intervals for b and q are every value from 0 up.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(MeasuredWald(), problem="onoff-calibrated", y=50, w=12, z=20, k=25)
+    >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
+    17.470 52.530
     """
 
     name = "wald"

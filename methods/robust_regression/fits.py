@@ -23,7 +23,16 @@ class _LineFit(Fitted):
 
 @dataclass(frozen=True)
 class LeastSquares(_LineFit):
-    """Ordinary least squares, with Student's t limits."""
+    """Ordinary least squares, with Student's t limits.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> y = [0.3, 0.8, 2.4, 2.7, 4.1, 5.5, 5.6, 19.0]
+    >>> ends = ib.interval(LeastSquares(), problem="robust-regression", x=range(8), y=y)
+    >>> print(f"{ends.lower:.2f} {ends.upper:.2f}")
+    0.54 3.40
+    """
 
     name = "least-squares"
 
@@ -36,7 +45,20 @@ class LeastSquares(_LineFit):
 
 @dataclass(frozen=True)
 class Huber(_LineFit):
-    """Huber's M-estimate, with its corner at 1.345 robust deviations, and normal limits."""
+    """Huber's M-estimate, with its corner at 1.345 robust deviations, and normal limits.
+
+    References
+    ----------
+    Huber (1964), Ann. Math. Stat. 35, 73.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> y = [0.3, 0.8, 2.4, 2.7, 4.1, 5.5, 5.6, 19.0]
+    >>> ends = ib.interval(Huber(), problem="robust-regression", x=range(8), y=y)
+    >>> print(f"{ends.lower:.2f} {ends.upper:.2f}")
+    0.86 1.28
+    """
 
     name = "huber"
 
@@ -51,7 +73,20 @@ class Huber(_LineFit):
 
 @dataclass(frozen=True)
 class LeastAbsolute(_LineFit):
-    """Least absolute deviations, with errors from a kernel estimate of the residuals' density at 0."""
+    """Least absolute deviations, with errors from a kernel estimate of the residuals' density at 0.
+
+    References
+    ----------
+    Koenker and Bassett (1978), Econometrica 46, 33.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> x = np.arange(41)
+    >>> ends = ib.interval(LeastAbsolute(), problem="robust-regression", x=x, y=x + np.sin(x**2))
+    >>> print(f"{ends.lower:.2f} {ends.upper:.2f}")
+    0.97 1.03
+    """
 
     name = "least-absolute"
 

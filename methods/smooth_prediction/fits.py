@@ -23,6 +23,26 @@ class GAM(Fitted):
 
     The curve is a sum of `splines` cubic B-splines, with x scaled to [0, 1]. The fit minimizes the sum of
     squared residuals, plus `2 penalty` times the integral of the squared second derivative.
+
+    Parameters
+    ----------
+    splines : int, default 20
+        From 4 to 200, and fewer than the distinct values of x.
+    penalty : float, default 1e-6
+        At least 0. A larger one gives a straighter curve.
+
+    References
+    ----------
+    Hastie and Tibshirani (1990), Generalized Additive Models.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> x = np.linspace(0, 10, 200)
+    >>> y = x + 0.1 * x * np.sin(50 * x)
+    >>> ends = ib.interval(GAM(splines=8), problem="smooth-prediction", x=x, y=y, at=5)
+    >>> print(f"{ends.lower[0]:.1f} {ends.upper[0]:.1f}")
+    4.2 5.8
     """
 
     name = "gam"
@@ -73,7 +93,27 @@ class FGLS(GAM):
     """The GAM refitted by feasible generalized least squares, with a variance that is smooth in x.
 
     A second GAM, on the log squared residuals, gives the variance. That logarithm is too low by 1.27 on
-    average; `corrected=False` leaves the bias in, and with it intervals 0.53 times as long.
+    average.
+
+    Parameters
+    ----------
+    splines, penalty
+        As for `GAM`.
+    corrected : bool, default True
+        False leaves that bias in, and with it intervals 0.53 times as long.
+
+    References
+    ----------
+    Harvey (1976), Econometrica 44, 461.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> x = np.linspace(0, 10, 200)
+    >>> y = x + 0.1 * x * np.sin(50 * x)
+    >>> ends = ib.interval(FGLS(splines=8), problem="smooth-prediction", x=x, y=y, at=5)
+    >>> print(f"{ends.lower[0]:.1f} {ends.upper[0]:.1f}")
+    4.2 5.8
     """
 
     name = "fgls"

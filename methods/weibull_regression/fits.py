@@ -22,7 +22,20 @@ from .problem import WeibullRegression
 
 @dataclass(frozen=True)
 class WeibullWald(Fitted):
-    """Weibull maximum likelihood, with Wald limits from the observed information."""
+    """Weibull maximum likelihood, with Wald limits from the observed information.
+
+    References
+    ----------
+    Kalbfleisch and Prentice (2002), The Statistical Analysis of Failure Time Data, chapter 3.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> lives = {"time": [2, 1, 5, 3, 9, 6, 12, 12], "event": [1, 1, 1, 1, 1, 1, 0, 0]}
+    >>> ends = ib.interval(WeibullWald(), problem="weibull-regression", x=range(8), **lives)
+    >>> print(f"{ends.lower:.2f} {ends.upper:.2f}")
+    0.21 0.53
+    """
 
     name = "wald"
     problems = (WeibullRegression.name,)

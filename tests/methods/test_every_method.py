@@ -136,9 +136,9 @@ def test_no_failure_inside_the_limits(method, rows, level):
     y, w, m = np.array(rows).T
     chosen = registry.get_method(method, "onoff")
     for target in chosen.targets:
-        for side in chosen.sides if level > 0.5 else set(chosen.sides) - {"upper"}:
+        for side in chosen.sides if level > 0.5 else set(chosen.sides) & {"two-sided"}:
             found = ib.interval(chosen, y=y, w=w, m=m, level=level, target=target, side=side)
-            assert np.isfinite(found.upper).all()
+            assert np.isfinite(found.lower if side == "lower" else found.upper).all()
             assert (found.lower <= found.upper).all()
 
 

@@ -70,7 +70,7 @@ def assert_quantiles(method, observation, level, side):
     """The true tail crosses its goal within 3e-8 of `max(1, upper)` of each end."""
     y, w, m = observation
     lower, upper = ends_of(method, y=y, w=w, m=m, level=level, side=side)
-    tail, slack = ib.Query(level, side=side).tail, 3e-8 * max(1, upper)
+    tail, slack = ib.Query(level, side=side).tail, 3e-8 * max(1, lower if side == "lower" else upper)
 
     def beyond(end, t):
         pairs = [(i, j) for i in (y, y + 1) for j in (w, w + 1)]
@@ -80,8 +80,11 @@ def assert_quantiles(method, observation, level, side):
             pairs = [(i, j) for i, j in pairs if i and j]
         return np.mean([difference_tails(i, j, m, t)[end] for i, j in pairs])
 
-    assert beyond(1, upper + slack) <= tail
-    assert upper <= slack or beyond(1, upper - slack) >= tail
+    if side == "lower":
+        assert upper == np.inf
+    else:
+        assert beyond(1, upper + slack) <= tail
+        assert upper <= slack or beyond(1, upper - slack) >= tail
     if side == "upper":
         assert lower == 0
     else:
@@ -98,6 +101,16 @@ SIDES = st.sampled_from(["two-sided", "two-sided", "upper"])
 @given(METHODS, observations(), levels, SIDES)
 def test_ends_are_quantiles_over_the_whole_range(method, observation, level, side):
     assert_quantiles(method, observation, level, side if level > 0.5 else "two-sided")
+
+
+@pytest.mark.parametrize("method", ["im", "im(zeros=unweighted)", "im-conservative"])
+@pytest.mark.parametrize("side", ["upper", "lower"])
+@pytest.mark.parametrize(
+    "observation", [(0, 0, 1.0), (12, 1, 0.8), (6, 0, 5.0), (3, 9, 1.0), (900, 700, 1.0)]
+)
+@pytest.mark.parametrize("level", [0.9, FIVE_SIGMA])
+def test_one_sided_limits_are_quantiles(method, observation, level, side):
+    assert_quantiles(method, observation, level, side)
 
 
 @pytest.mark.parametrize("method", ["im", "im-conservative"])

@@ -1,9 +1,12 @@
 """`neyman`, and the sweep that it shares with `optimal`."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from intervalbench.methods.onoff.constructions import _grid as grids
 from intervalbench.methods.onoff.constructions import _sweep as sweep
 from intervalbench.methods.onoff.constructions._poisson import log_margin
 from scipy.stats import poisson
@@ -33,6 +36,63 @@ def assert_monotone_intervals(ends):
         assert (np.diff(end, axis=1) <= 0).all()
 
 
+class Shuffled:
+    """An ordering that holds nothing back, so that only the sweep's own checks keep it valid."""
+
+    def __init__(self, grid):
+        self.rng = np.random.default_rng(0)
+
+    def rank(self, q, on, y, w):
+        return self.rng.random(len(y))
+
+
+def rejection(built, q, b):
+    """The probability that the sweep's last cell rejects, at each of the backgrounds `b`, by SciPy."""
+    w, top = np.arange(grids.SIZE)[:, None], grids.SIZE - 1
+    low, high = built.low[:, None], built.high[:, None]
+    tails = poisson.cdf(low - 1, q + b) + poisson.sf(high, q + b) - poisson.sf(top, q + b)
+    return (poisson.pmf(w, built.grid.m * b) * tails).sum(axis=0)
+
+
+def swept(m, error_rate, cells):
+    """The sweep after that many cells, and the last one's ends."""
+    built, edges = sweep.Sweep(m, error_rate, Shuffled), sweep.cell_edges()[: cells + 1]
+    for left, right in pairwise(edges):
+        built.add_cell(left, right)
+    return built, edges[-2:]
+
+
+def manuals_factor(means):
+    """docs/constructions.md: how far a probability can pass its ends, between neighbours along axis 0."""
+    step = np.diff(means, axis=0)
+    return np.exp(np.minimum(step, step**2 / (8 * means[:-1] + 1e-300)))
+
+
+@pytest.mark.parametrize("left_out", [grids._LEFT_OUT, 0.1])
+@pytest.mark.parametrize(("m", "cells"), [(0.8, 1), (30, 1), (30, 12), (1000, 60)])
+def test_the_grid_points_keep_the_margins_that_the_guarantee_needs(m, cells, left_out, monkeypatch):
+    """The manual's argument, checked on the staircases. Narrow windows make their own margin count."""
+    monkeypatch.setattr(grids, "_LEFT_OUT", left_out)
+    built, cell = swept(m, 0.1, cells)
+    b = built.grid.b
+    at_points = np.maximum(*(rejection(built, q, b) for q in cell)) * manuals_factor(cell[:, None] + b)[0]
+    bound = np.maximum(at_points[1:], at_points[:-1]) * manuals_factor((1 + m) * b)
+    assert 0.1 * (1 - 5 * left_out) - 0.002 < bound.max() <= 0.1
+
+
+def test_coverage_holds_between_the_backgrounds_of_a_coarse_grid(monkeypatch):
+    monkeypatch.setattr(grids, "_MOST_MARGIN", 0.3)
+    monkeypatch.setattr(grids, "_LEAST_MARGIN", 0.3)
+    built, cell = swept(3, 0.1, 5)
+    assert 0.05 < rejection(built, cell.mean(), np.linspace(0, 40, 300)).max() <= 0.1
+
+
+@pytest.mark.parametrize("m", [1e-6, 0.8, 1e6])
+def test_beyond_the_last_background_the_whole_table_is_improbable(m):
+    b = grids.make_grid(m, 1e-9).b[-1]
+    assert poisson.cdf(grids.SIZE - 1, [b, m * b]).prod() <= 1e-9
+
+
 @given(st.sets(st.integers(0, 25), min_size=1), st.floats(0, 20), st.floats(0, 3), st.floats(0, 1))
 def test_no_event_bulges_past_the_margin(counts, mean, width, share):
     left, inside, right = (poisson.pmf(list(counts), mean + width * x).sum() for x in (0, share, 1))
@@ -43,6 +103,11 @@ def test_no_event_bulges_past_the_margin(counts, mean, width, share):
 def test_coverage_holds_anywhere(q, b):
     ends = table("neyman", (25, 120), m=0.8)
     assert miss(ends, q, b, 0.8) <= 0.05
+
+
+@pytest.mark.parametrize("method", ["neyman", "optimal"])
+def test_coverage_is_proved_on_a_box(method):
+    assert_coverage(method, at_least=0.95, q=ib.Range(0, 3), b=ib.Range(0, 5), m=0.8)
 
 
 def test_ends_are_monotone_and_close_to_the_profile_construction():
@@ -84,13 +149,6 @@ def test_counts_past_the_limit_are_refused(method):
 
 @pytest.mark.slow
 def test_any_ordering_is_valid():
-    class Shuffled:
-        def __init__(self, grid):
-            self.rng = np.random.default_rng(0)
-
-        def rank(self, q, on, y, w):
-            return self.rng.random(len(y))
-
     class Arbitrary(ib.IntervalMethod):
         name = "arbitrary"
 

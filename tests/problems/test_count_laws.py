@@ -20,6 +20,9 @@ def listed(mean, counts, dispersion):
 @example(mean=1.0, place=1e-9)
 @example(mean=0.5, place=1e-9)
 @example(mean=0.5, place=1.0)
+@example(mean=0.997, place=1e-9)
+@example(mean=24.5, place=1e-9)
+@example(mean=24.5, place=1.0)
 def test_probabilities_sum_to_one_with_the_stated_moments(counts, mean, place):
     low, high = 1, 1000
     if counts == "com-poisson":

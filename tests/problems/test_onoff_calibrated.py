@@ -54,6 +54,15 @@ def test_profile_ends_are_where_a_direct_search_puts_them(target, y, w, z, k):
         assert drop == pytest.approx(Z**2, abs=1e-5) if end else drop <= Z**2
 
 
+@pytest.mark.parametrize("target", "qbm")
+def test_the_profiles_lower_limit_is_where_a_direct_search_puts_it(target):
+    counts = 50, 12, 20, 25
+    lower, upper = ends("profile", *counts, target=target, side="lower")
+    drop = 2 * (profiled("q", 35, *counts) - profiled(target, lower, *counts))
+    assert (drop, upper) == pytest.approx((stats.norm.ppf(0.95) ** 2, np.inf), abs=1e-5)
+    assert lower < {"q": 35, "b": 15, "m": 0.8}[target]
+
+
 @pytest.mark.parametrize("method", ["wald", "profile"])
 @pytest.mark.parametrize("target", "qbm")
 @pytest.mark.parametrize("level", [0.01, 0.95, 1 - 1e-8])
@@ -89,6 +98,8 @@ def test_wald_by_hand():
     assert ends("wald", 50, 12, 20, 25) == pytest.approx(50 - b + sides * (50 + variance) ** 0.5)
     assert ends("wald", 50, 12, 20, 25, target="b") == pytest.approx(b + sides * variance**0.5)
     assert ends("wald", 50, 12, 20, 25, target="m") == pytest.approx((20 + sides * 20**0.5) / 25)
+    limit = 50 - b - stats.norm.ppf(0.95) * (50 + variance) ** 0.5
+    assert ends("wald", 50, 12, 20, 25, side="lower") == pytest.approx([limit, np.inf])
 
 
 def test_the_third_equation_against_its_closed_form():
@@ -100,6 +111,8 @@ def test_the_third_equation_against_its_closed_form():
 
     expected = [optimize.brentq(lambda b, tail=tail: below(b) - tail, 0, 1e3) for tail in (0.025, 0.975)]
     assert ends("im-sampled(draws=200000)", 5, w, z, k, target="b") == pytest.approx(expected, rel=0.015)
+    limit = ends("im-sampled(draws=200000)", 5, w, z, k, target="b", side="lower", level=0.975)
+    assert limit == pytest.approx([expected[0], np.inf], rel=0.015)
 
 
 @pytest.mark.parametrize("method", ["wald", "im-sampled"])

@@ -130,6 +130,15 @@ def test_fgls_finds_the_true_deviation_and_without_its_correction_half_of_it():
         assert upper - lower == pytest.approx(share * true, rel=0.08)
 
 
+@pytest.mark.parametrize(("problem", "method"), [*FITS, ("smooth-prediction", "fgls")])
+def test_a_one_sided_limit_is_that_end_at_twice_the_error_rate(problem, method):
+    data = one_set(problem)
+    lower, upper = ends(method, problem, level=0.9, **data)
+    endless = np.full_like(lower, np.inf)
+    assert ends(method, problem, side="lower", **data) == pytest.approx(np.array([lower, endless]))
+    assert ends(method, problem, side="upper", **data) == pytest.approx(np.array([-endless, upper]))
+
+
 def test_coverage_is_reported_by_x():
     result = ib.compare("gam", problem="smooth-prediction", n=100, replicates=4)
     assert result.summary.x.tolist() == list(range(0, 101, 10))

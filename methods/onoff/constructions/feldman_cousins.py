@@ -27,6 +27,17 @@ class FeldmanCousins(IntervalMethod):
     probability at `(q, b(q))`. The interval is the hull of the q that accept the observation. With a known
     background this is the method of Feldman and Cousins (1998), which is valid, and whose upper limit is
     forced not to rise with b. With a measured background it has no guarantee.
+
+    References
+    ----------
+    Feldman and Cousins (1998), Phys. Rev. D 57, 3873.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(FeldmanCousins(), problem="known-background", y=0, b=2, level=0.9)
+    >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
+    0.000 1.265
     """
 
     name = "feldman-cousins"

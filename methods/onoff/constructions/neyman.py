@@ -25,6 +25,17 @@ class Neyman(IntervalMethod):
 
     Each q takes the pairs `(y, w)` that the profile construction rejects, from the least p-value up. It
     rejects each of them only if the largest probability of rejection, over all b, stays within `1 - level`.
+
+    References
+    ----------
+    Neyman (1937), Phil. Trans. R. Soc. A 236, 333. Feldman and Cousins (1998), Phys. Rev. D 57, 3873.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(Neyman(), y=2, w=1, m=2)
+    >>> print(f"{ends.lower:.1f} {ends.upper:.1f}")
+    0.0 6.2
     """
 
     name = "neyman"

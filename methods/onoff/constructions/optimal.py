@@ -14,10 +14,25 @@ from ._sweep import construct
 class Optimal(IntervalMethod):
     """Guaranteed coverage for every q and b, at nearly the least mean length where the truth is expected.
 
-    Mean length is the integral over q of the chance of accepting q (Pratt 1961). So each q rejects the pairs
-    that are most probable under a weight on `(q, b)`, for what they cost in coverage, as long as coverage
-    holds at every b. The weight is even on `q <= q_max`, `b <= b_max`, and 3% of that elsewhere.
-    Choose both before seeing the data.
+    Mean length is the integral over q of the chance of accepting q. So each q rejects the pairs that are most
+    probable under a weight on `(q, b)`, for what they cost in coverage, as long as coverage holds at every b.
+    The weight is even on `q <= q_max`, `b <= b_max`, and 3% of that elsewhere.
+
+    Parameters
+    ----------
+    q_max, b_max : float, default 10
+        The largest signal and background that you expect, up to 1,000. Choose both before seeing the data.
+
+    References
+    ----------
+    Pratt (1961), J. Am. Stat. Assoc. 56, 549.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(Optimal(q_max=3, b_max=5), y=2, w=1, m=2)
+    >>> print(f"{ends.lower:.1f} {ends.upper:.1f}")
+    0.0 5.5
     """
 
     name = "optimal"

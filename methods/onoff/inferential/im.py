@@ -19,7 +19,23 @@ class IM(IntervalMethod):
 
     Averaged over its weight, theta* is an equal mixture of Gamma(y) and Gamma(y + 1), Gamma(0) being the
     point 0, and lambda* likewise for w. The interval leaves equal tails of `q* = max(0, theta* - lambda*/m)`,
-    of `b* = lambda*/m` or of theta*. With `zeros=unweighted`, a count of 0 gives Gamma(1) alone.
+    of `b* = lambda*/m` or of theta*.
+
+    Parameters
+    ----------
+    zeros : {"weighted", "unweighted"}, default "weighted"
+        With "unweighted", a count of 0 gives Gamma(1) alone.
+
+    References
+    ----------
+    Martin and Liu (2013), J. Am. Stat. Assoc. 108, 301, for inferential models.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(IM(), y=12, w=1, m=0.8)
+    >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
+    3.443 18.961
     """
 
     name = "im"

@@ -18,6 +18,18 @@ class IMConservative(IntervalMethod):
 
     The lower end is a quantile of `Gamma(y) - Gamma(w + 1)/m`, and the upper end one of
     `Gamma(y + 1) - Gamma(w)/m`, both cut at 0. For b and theta that is Garwood's interval from one count.
+
+    References
+    ----------
+    Martin and Liu (2013), J. Am. Stat. Assoc. 108, 301, for inferential models.
+    Garwood (1936), Biometrika 28, 437.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(IMConservative(), y=12, w=1, m=0.8, side="lower")
+    >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
+    3.491 inf
     """
 
     name = "im-conservative"

@@ -23,7 +23,25 @@ class IMSampled(IntervalMethod):
     For a uniform weight and a uniform u, theta* solves `weight F(y - 1; t) + (1 - weight) F(y; t) = u`, with
     F the Poisson distribution function, and is 0 where there is no root. lambda* comes likewise from w. The
     interval leaves equal tails of the draws of `q* = max(0, theta* - lambda*/m)`, of `b* = lambda*/m` or of
-    theta*. With `zeros=unweighted`, the weight is 0 at a count of 0.
+    theta*.
+
+    Parameters
+    ----------
+    draws : int, default 10,000
+        For each observation. A level whose tail is under `1 / (draws + 1)` is refused.
+    zeros : {"weighted", "unweighted"}, default "weighted"
+        With "unweighted", the weight is 0 at a count of 0.
+
+    References
+    ----------
+    Martin and Liu (2013), J. Am. Stat. Assoc. 108, 301, for inferential models.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(IMSampled(draws=100_000), y=12, w=1, m=0.8)
+    >>> print(f"{ends.lower:.0f} {ends.upper:.0f}")
+    3 19
     """
 
     name = "im-sampled"
