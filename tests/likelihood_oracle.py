@@ -1,8 +1,8 @@
-"""The likelihood methods straight from their definitions, in 50-digit arithmetic."""
+"""The likelihood methods straight from their definitions, in 80-digit arithmetic."""
 
 import mpmath as mp
 
-mp.mp.dps = 50
+mp.mp.dps = 80  # r* divides by the cube of a root that can be 1e-18 beside the estimate
 
 
 def crossing(rising, low, high=None):
