@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from intervalbench.methods.onoff.constructions import _profile as search
 from scipy.special import xlogy
 from scipy.stats import poisson
 
@@ -78,6 +79,14 @@ def test_the_ends_are_accepted_and_nothing_beyond_them_is(y, w, m, level):
         assert p_value(y, w, m, end - outwards * 1e-6) > 1 - level
         beyond = end + outwards * np.geomspace(1e-6, 3, 60)
         assert all(p_value(y, w, m, q) <= 1 - level for q in beyond[beyond >= 0])
+
+
+def test_a_cells_bound_holds_where_a_probability_peaks_inside_it():
+    """The event W = 9, whose mean m b(q) passes through 9 at the estimate, q = 11."""
+    every_y = np.array([[0.0], [1.0]])  # the tails y <= 0 and y >= 1
+    one, other = (search._test(20.0, 9.0, 1.0, q, every_y, 1e-12, False) for q in (8.0, 15.0))
+    at_ends = poisson.pmf(9, [one.b, other.b]).max()
+    assert at_ends < poisson.pmf(9, 9) <= search._most_between(one, other, 9, 1.0, False) < 2 * at_ends
 
 
 def test_large_counts_approach_the_normal_interval():

@@ -68,16 +68,27 @@ def manuals_factor(means):
     return np.exp(np.minimum(step, step**2 / (8 * means[:-1] + 1e-300)))
 
 
-@pytest.mark.parametrize("left_out", [grids._LEFT_OUT, 0.1])
+@pytest.mark.parametrize("left_out", [1e-8, grids._LEFT_OUT, 0.1])
 @pytest.mark.parametrize(("m", "cells"), [(0.8, 1), (30, 1), (30, 12), (1000, 60)])
 def test_the_grid_points_keep_the_margins_that_the_guarantee_needs(m, cells, left_out, monkeypatch):
-    """The manual's argument, checked on the staircases. Narrow windows make their own margin count."""
+    """The manual's argument, checked on the staircases. With wide windows, no margin hides behind theirs."""
     monkeypatch.setattr(grids, "_LEFT_OUT", left_out)
     built, cell = swept(m, 0.1, cells)
     b = built.grid.b
     at_points = np.maximum(*(rejection(built, q, b) for q in cell)) * manuals_factor(cell[:, None] + b)[0]
     bound = np.maximum(at_points[1:], at_points[:-1]) * manuals_factor((1 + m) * b)
     assert 0.1 * (1 - 5 * left_out) - 0.002 < bound.max() <= 0.1
+
+
+@pytest.mark.parametrize("m", [0.8, 30])
+def test_any_ordering_leaves_rising_staircases_around_the_estimate(m):
+    built, _ = swept(m, 0.9, 60)
+    history, edges = np.array(built.history), sweep.cell_edges()[:61, None]
+    assert (np.diff(history, axis=0) >= 0).all()
+    assert (np.diff(history, axis=2) >= 0).all()
+    mean = np.minimum(edges + np.arange(grids.SIZE) / m, grids.SIZE)
+    assert (history[:, 0] <= np.ceil(mean[:-1])).all()
+    assert (history[:, 1] >= np.minimum(np.floor(mean[1:]), grids.SIZE - 1)).all()
 
 
 def test_coverage_holds_between_the_backgrounds_of_a_coarse_grid(monkeypatch):
