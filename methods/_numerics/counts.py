@@ -1,4 +1,4 @@
-"""What the methods for a signal on a background declare."""
+"""What the Bayesian methods declare."""
 
 ALL_TARGETS = ("q", "b", "theta")
 BOTH_SIDES = ("two-sided", "upper")

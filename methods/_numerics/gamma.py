@@ -22,6 +22,7 @@ def _temme_series(terms: int) -> Floats:
 
 
 _TEMME = _temme_series(21)
+_LARGE = 20  # from this shape on, Stirling's and Temme's series are as good as a sum
 
 
 @kernel
@@ -29,9 +30,9 @@ def poisson_term(count: float, mean: float) -> float:
     """`mean^count exp(-mean) / count!`, for any real count of at least 0."""
     if count == 0:
         return math.exp(-mean)
-    if count < 20:
+    if count < _LARGE:
         return math.exp(count * math.log(mean) - mean - math.lgamma(count + 1))
-    v = 1 / (count * count)
+    v = 1 / (count * count)  # Stirling's series, with the large terms gathered in the deviance
     stirling = (1 / 12 - v * (1 / 360 - v * (1 / 1260 - v * (1 / 1680 - v / 1188)))) / count
     deviance = poisson_deviance(count, mean, mean - count)
     return math.exp(-deviance / 2 - stirling) / math.sqrt(2 * math.pi * count)
@@ -40,7 +41,7 @@ def poisson_term(count: float, mean: float) -> float:
 @kernel
 def gamma_tails(shape: float, x: float, term: float) -> tuple[float, float]:
     """The probabilities of Gamma(shape) below and above `x`, given `term = poisson_term(shape, x)`."""
-    if shape >= 20 and 0.5 * shape < x < 1.8 * shape:
+    if shape >= _LARGE and 0.5 * shape < x < 1.8 * shape:
         # Temme's uniform expansion, with the coefficients found by backward recursion.
         eta = math.copysign(math.sqrt(poisson_deviance(shape, x, x - shape) / shape), x - shape)
         total = current = previous = 0.0
@@ -49,7 +50,7 @@ def gamma_tails(shape: float, x: float, term: float) -> tuple[float, float]:
             total = total * eta + current
         smaller = math.erfc(abs(eta) * math.sqrt(shape / 2)) / 2 + math.copysign(term, eta) * total
         return (smaller, 1 - smaller) if x < shape else (1 - smaller, smaller)
-    total, n = term, shape
+    total, n = term, shape  # elsewhere, sum the Poisson terms of the smaller tail
     if x < shape + 1:
         while term > 1e-17 * total:
             n += 1

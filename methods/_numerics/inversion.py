@@ -16,11 +16,18 @@ from .gamma import Tails, log_quantile_guess
 from .likelihood import best_means, poisson_deviance
 
 LEAST_COUNT = 200  # below this y, the integrand grows again along the hyperbola before it has died out
+
+# A patch is one row of an array. Within `radius` of `centre`, with d = t - centre, the probability above t is
+# `pole_above + exp(height - saddle d) series(d)`, and that below is `pole_below` less the same term.
 _CENTRE, _RADIUS, _SADDLE, _HEIGHT, _POLE_BELOW, _POLE_ABOVE, _SERIES = range(7)
-_LOG_UNIT, _LOG_FLOOR = 5, 6
+_LOG_UNIT, _LOG_FLOOR = 5, 6  # in the last row, which is no patch: they follow the law's five fields
 _TERMS = 20
 _TAYLOR = np.array([1 / math.factorial(k) for k in range(_TERMS + 1)])
-PATCHES_SHAPE = (8, _SERIES + _TERMS)
+_KEPT_PATCHES = 7
+PATCHES_SHAPE = (_KEPT_PATCHES + 1, _SERIES + _TERMS)
+
+_NEGLIGIBLE_NODE = 1e-21  # a node's squared size against the sum so far, at which the path ends
+_SERIES_ERROR = 3e-11  # the first term left out of a series, against the tail; it sets a patch's radius
 
 
 class Difference(NamedTuple):
@@ -71,6 +78,7 @@ def rough_quantile(law: Difference, below: float, above: float) -> float:
     least = math.exp((math.log(above / w_weight) + math.lgamma(w + 1)) / w) if w < 5 else math.inf
     if not 0 < least < 0.3 * w:
         least = math.exp(log_quantile_guess(off, off + w_weight * (1 - w_weight), above, below))
+    # How far each count's own quantile moves the difference from its mean.
     own, other = math.exp(log_quantile_guess(on, on, below, above)) - on, (off - least) / m
     guess = on - off / m + math.copysign(math.sqrt(own * own + other * other), own + other)
     alone = above / w_weight if w == 0 else 1.0  # the tail, in the cases where nothing is subtracted
@@ -79,7 +87,10 @@ def rough_quantile(law: Difference, below: float, above: float) -> float:
 
 @kernel
 def _saddle(law: Difference, t: float) -> tuple[float, float]:
-    """Also the log of the integrand there, less the weights' factors. The profile likelihood has the root."""
+    """The saddle point for `t`, and the log of the integrand there, without the weights' factors.
+
+    Its equation is that of the most likely means for the signal `t`, so it needs no search.
+    """
     y, w, m, _, _ = law
     on, off = _shapes(law)
     theta, b = best_means(on, off, m, t)
@@ -89,16 +100,16 @@ def _saddle(law: Difference, t: float) -> tuple[float, float]:
 
 
 @inlined
-def _norm(x: complex) -> float:
+def _squared_modulus(x: complex) -> float:
     return x.real * x.real + x.imag * x.imag
 
 
 @inlined
-def _drop(x: complex) -> complex:
+def _minus_log1p(x: complex) -> complex:
     """`x - log(1 + x)`."""
-    if _norm(x) > 0.02:
-        return x - complex(math.log(_norm(1 + x)) / 2, math.atan2(x.imag, 1 + x.real))
-    v = x * (2 + x.conjugate()) * (1 / _norm(2 + x))  # log(1 + x) = 2 atanh(v)
+    if _squared_modulus(x) > 0.02:
+        return x - complex(math.log(_squared_modulus(1 + x)) / 2, math.atan2(x.imag, 1 + x.real))
+    v = x * (2 + x.conjugate()) * (1 / _squared_modulus(2 + x))  # log(1 + x) = 2 atanh(v)
     u = v * v
     return v * (x - u * (2 / 3 + u * (2 / 5 + u * (2 / 7 + u * (2 / 9)))))
 
@@ -132,36 +143,43 @@ def _expand(patches: Floats, t: float, row: int) -> None:
     law, log_unit, log_floor = stored_law(patches), patches[-1, _LOG_UNIT], patches[-1, _LOG_FLOOR]
     y, w, m, y_weight, w_weight = law
     saddle, height = _saddle(law, t)
-    (scale, bend, step, steps, deviation), right, left = _path(law, saddle, t), 1 - saddle, m + saddle
+    scale, bend, step, steps, deviation = _path(law, saddle, t)
+    right, left = 1 - saddle, m + saddle
     for column in range(_SERIES + _TERMS):
         patches[row, column] = 0.0
+    # What the pole at 0 adds to the midpoint rule, `steps` away from the path.
     for column, sign in ((_POLE_BELOW, -1.0), (_POLE_ABOVE, 1.0)):
         patches[row, column] = math.exp(min(-log_unit, 700.0)) / (1 + math.exp(sign * 2 * math.pi * steps))
     patches[row, _CENTRE], patches[row, _SADDLE], patches[row, _HEIGHT] = t, saddle, height - log_unit
     if height - log_unit < log_floor:
         return
-    drift, grown, stride = y / right - w / left - t, math.exp(step / 2), math.exp(step)
+
+    # The nodes are at u = step/2, 3 step/2, and so on. Those below the real axis are their conjugates.
+    exp_u, exp_step = math.exp(step / 2), math.exp(step)
+    drift = y / right - w / left - t
     size = total = remainder = 0.0
-    while size >= 1e-21 * total and grown < 1e9:
-        sinh, cosh = (grown - 1 / grown) / 2, (grown + 1 / grown) / 2
-        shift = scale * complex(-bend * sinh * sinh / (cosh + 1), sinh)
+    while size >= _NEGLIGIBLE_NODE * total and exp_u < 1e9:
+        sinh, cosh = (exp_u - 1 / exp_u) / 2, (exp_u + 1 / exp_u) / 2
+        shift = scale * complex(-bend * sinh * sinh / (cosh + 1), sinh)  # s less the saddle point
         to_right, to_left = right - shift, left + shift
-        power = y * _drop(shift * (-1 / right)) + w * _drop(shift * (1 / left)) + drift * shift
+        # The integrand over its value at the saddle: the two gammas, their weights, ds/du, and the poles.
+        power = y * _minus_log1p(shift * (-1 / right)) + w * _minus_log1p(shift * (1 / left)) + drift * shift
         term = math.exp(power.real) * complex(math.cos(power.imag), math.sin(power.imag))
         term *= (1 - y_weight + y_weight * to_right) * ((1 - w_weight) * m + w_weight * to_left)
         term *= complex(-bend * sinh, cosh)
-        size, divisor = _norm(term) / _norm(to_right * to_left), to_right * to_left * (saddle + shift)
-        term *= divisor.conjugate() * (1 / _norm(divisor))
+        size = _squared_modulus(term) / _squared_modulus(to_right * to_left)
+        divisor = to_right * to_left * (saddle + shift)
+        term *= divisor.conjugate() * (1 / _squared_modulus(divisor))
         # The imaginary part of term (-shift)^k, by a real recurrence.
-        current, following, norm = term.imag, -(term * shift).imag, _norm(shift)
+        current, following, norm = term.imag, -(term * shift).imag, _squared_modulus(shift)
         for k in range(_TERMS):
             patches[row, _SERIES + k] += current
             current, following = following, -2 * shift.real * following - norm * current
-        remainder += math.sqrt(_norm(term)) * norm ** (_TERMS // 2)
-        total, grown = total + size, grown * stride
+        remainder += math.sqrt(_squared_modulus(term)) * norm ** (_TERMS // 2)
+        total, exp_u = total + size, exp_u * exp_step
     for k in range(_TERMS):
         patches[row, _SERIES + k] *= scale * step / math.pi * _TAYLOR[k]
-    allowed = 3e-11 * math.sqrt(total) / (abs(saddle) + 1 / deviation)
+    allowed = _SERIES_ERROR * math.sqrt(total) / (abs(saddle) + 1 / deviation)
     patches[row, _RADIUS] = min((allowed / (remainder * _TAYLOR[_TERMS])) ** (1 / _TERMS), deviation / 2)
 
 
@@ -179,7 +197,7 @@ def inverted_tails(patches: Floats, t: float) -> Tails:
     if not abs(t - patches[row, _CENTRE]) <= patches[row, _RADIUS]:
         _expand(patches, t, row)
     offset, saddle = t - patches[row, _CENTRE], patches[row, _SADDLE]
-    value = first = second = 0.0
+    value = first = second = 0.0  # the series and its two derivatives, by Horner's rule
     for k in range(_TERMS - 1, -1, -1):
         value, first, second = (
             value * offset + patches[row, _SERIES + k],

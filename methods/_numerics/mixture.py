@@ -56,9 +56,8 @@ def mixture_tails(mixture: Mixture, t: float) -> Tails:
     term = poisson_term(shape, t)
     above = gamma_tails(shape, t, term)[1] if start == first and shape > 0 else 0.0
     below = slope = bend = 0.0
-    for row in range(
-        np.uint64(start), np.uint64(stop + 1)
-    ):  # unsigned, to spare the test for a negative index
+    # Unsigned, to spare the test for a negative index.
+    for row in range(np.uint64(start), np.uint64(stop + 1)):
         below += term * table[row, UP_TO]
         above += term * table[row, BEYOND]
         part = term * shape * table[row, WEIGHT]

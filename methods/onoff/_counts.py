@@ -7,6 +7,7 @@ from intervalbench import Data, Floats, Query
 from .problem import KnownBackground, OnOff
 
 BOTH_PROBLEMS = (OnOff.name, KnownBackground.name)
+ALL_TARGETS = ("q", "b", "theta")
 
 # A power of two, so that w / m is b to the last bit; at this size the background's variance b / m is nil.
 _HUGE_RATIO = 2.0**100

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from intervalbench.methods._numerics.chunks import in_chunks, rows_within
-from intervalbench.methods._numerics.counts import ALL_TARGETS
 from intervalbench.methods._numerics.sides import ALL_SIDES, cut_at_zero
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel, poisson_window
 
-from ._counts import own_count
+from ._counts import ALL_TARGETS, own_count
 from .problem import OnOff
 
 _LEFT_OUT = 1e-8  # of the tail, on each side of a count's window

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from intervalbench.methods._numerics.counts import ALL_TARGETS
 from intervalbench.methods._numerics.sides import ALL_SIDES, cut_at_zero
 
 from intervalbench import Data, IntervalMethod, Intervals, Query
 
-from ._counts import own_count, score_limits
+from ._counts import ALL_TARGETS, own_count, score_limits
 from .problem import OnOff
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from intervalbench.methods._numerics.chunks import in_chunks
-from intervalbench.methods._numerics.counts import ALL_TARGETS
 from intervalbench.methods._numerics.likelihood import (
     best_means,
     bounded_deviance,
@@ -19,7 +18,7 @@ from intervalbench.methods._numerics.sides import ALL_SIDES, for_side
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
 
-from ._counts import BOTH_PROBLEMS, as_onoff
+from ._counts import ALL_TARGETS, BOTH_PROBLEMS, as_onoff
 
 _Signal = tuple[float, float, float, float, bool]  # y, w, m, the signed z, and whether D is that of a deficit
 _Pair = tuple[float, float, float, float, float]  # the target's count and exposure, the other's, and the tie

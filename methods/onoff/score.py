@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from intervalbench.methods._numerics.chunks import in_chunks
-from intervalbench.methods._numerics.counts import ALL_TARGETS
 from intervalbench.methods._numerics.likelihood import best_background
 from intervalbench.methods._numerics.roots import newton
 from intervalbench.methods._numerics.sides import ALL_SIDES, cut_at_zero
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
 
-from ._counts import own_count, score_limits
+from ._counts import ALL_TARGETS, own_count, score_limits
 from .problem import OnOff
 
 

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from intervalbench.methods._numerics.counts import ALL_TARGETS
 from intervalbench.methods._numerics.sides import ALL_SIDES
 
 from intervalbench import Data, IntervalMethod, Intervals, Query
 
-from .._counts import BOTH_PROBLEMS, as_onoff
+from .._counts import ALL_TARGETS, BOTH_PROBLEMS, as_onoff
 from ._difference import Weights, difference_ends
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from intervalbench.methods._numerics.counts import ALL_TARGETS
 from intervalbench.methods._numerics.histogram import histogram
 from intervalbench.methods._numerics.sides import ALL_SIDES, for_side
 from intervalbench.methods._numerics.weighted import draw_means
@@ -13,6 +12,7 @@ from intervalbench.methods._numerics.weighted import draw_means
 from intervalbench import Data, Distribution, Floats, IntervalMethod, Intervals, Query, Refusal
 from intervalbench.limits import MAX_IM_DRAWS
 
+from .._counts import ALL_TARGETS
 from ..problem import OnOff
 
 
