@@ -5,13 +5,15 @@ BIN := $(VENV)/bin
 
 .PHONY: run test test-slow lint benchmarks reports
 
-run: $(VENV)/.run .kernels
+run: $(VENV)/.run
 	@$(BIN)/intervalbench compare
+	@echo
+	@$(BIN)/intervalbench worst-case $(addprefix --method ,im bayes-pymc wald profile optimal)
 
-test: $(VENV)/.dev .kernels
+test: $(VENV)/.dev
 	$(BIN)/pytest -n 2 -m "not slow" $(ARGS)
 
-test-slow: $(VENV)/.dev .kernels
+test-slow: $(VENV)/.dev
 	$(BIN)/pytest -n 2 -m slow $(ARGS)
 
 lint: $(VENV)/.dev
@@ -19,10 +21,10 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-benchmarks: $(VENV)/.dev .kernels $(PEERS)
+benchmarks: $(VENV)/.dev $(PEERS)
 	PEERS=$(PEERS) $(BIN)/python benchmarks/run.py $(ARGS)
 
-reports: $(VENV)/.dev .kernels
+reports: $(VENV)/.dev
 	$(BIN)/python reports/build.py $(ARGS)
 
 $(BIN)/pip:
@@ -40,8 +42,3 @@ $(VENV)/.dev: pyproject.toml | $(BIN)/pip
 $(PEERS):
 	micromamba create --yes --quiet --prefix "$(abspath $@)" --channel conda-forge python=3.12 root_base pip
 	$@/bin/pip install --quiet astropy gammapy "regions<0.12" pyhf statsmodels
-
-# numba notices an edit to a kernel's own file, but not to the file of a kernel that it calls.
-.kernels: $(shell grep -rlE '^@(kernel|inlined|vectorized)' --include='*.py' src methods)
-	@find src methods -name '*.nb[ic]' -delete
-	@touch $@

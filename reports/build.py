@@ -20,7 +20,8 @@ from pathlib import Path
 import intervalbench as ib
 from intervalbench.report.page import FIGURES, figure_name
 from intervalbench.report.selection import selections
-from intervalbench.report.tables import markdown_text, report_tables
+from intervalbench.report.tables import markdown_text
+from intervalbench.report.extracts import report_tables
 from intervalbench.report.verdicts import caveats, verdict
 
 REPORTS = Path(__file__).resolve().parent

@@ -7,9 +7,8 @@ from typing import ClassVar
 from numpy.typing import ArrayLike
 
 from intervalbench import CountLaw, CountProblem, Number, Poisson, Range, Scenario
-from intervalbench.limits import MAX_COUNT, MAX_RATIO, MIN_RATIO
+from intervalbench.methods.onoff.problem import BACKGROUND, HEADERS, OFF_COUNT, ON_COUNT, RATIO, SIGNAL
 
-_COUNT = Number("a count", None, 0, MAX_COUNT, whole=True)
 _EXPOSURE = Number("the calibration count's mean for a unit of m", 25, 1e-6, 1e6)
 
 
@@ -17,18 +16,14 @@ class OnOffCalibrated(CountProblem):
     """Y ~ Poisson(b + q), W ~ Poisson(m b) and Z ~ Poisson(k m), with k known and m not."""
 
     name = "onoff-calibrated"
-    parameters: ClassVar = {
-        "q": Number("the signal", 2, 0, MAX_COUNT),
-        "b": Number("the background", 3, 0, MAX_COUNT),
-        "m": Number("the exposure ratio, off to on", 0.8, MIN_RATIO, MAX_RATIO),
-        "k": _EXPOSURE,
-    }
+    parameters: ClassVar = {"q": SIGNAL, "b": BACKGROUND, "m": RATIO, "k": _EXPOSURE}
     observed: ClassVar = {
-        "y": replace(_COUNT, meaning="the on count"),
-        "w": replace(_COUNT, meaning="the off count"),
-        "z": replace(_COUNT, meaning="the calibration count"),
+        "y": ON_COUNT,
+        "w": OFF_COUNT,
+        "z": replace(ON_COUNT, meaning="the calibration count"),
         "k": replace(_EXPOSURE, default=None),
     }
+    headers: ClassVar = HEADERS
     targets = ("q", "b", "m")
     default_methods = ("im-sampled", "wald", "profile")
     default_box: ClassVar = {"q": Range(0, 10), "b": Range(0, 10)}

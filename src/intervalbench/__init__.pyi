@@ -2,6 +2,7 @@ from .count_problem import CountProblem as CountProblem
 from .dispersed import LAW_PARAMETERS as LAW_PARAMETERS
 from .dispersed import count_law as count_law
 from .engine.compare import compare as compare
+from .engine.results import Results as Results
 from .kernels import inlined as inlined
 from .kernels import kernel as kernel
 from .laws import CountLaw as CountLaw
@@ -14,7 +15,6 @@ from .method import IntervalMethod as IntervalMethod
 from .method import Intervals as Intervals
 from .method import Query as Query
 from .method import Refusal as Refusal
-from .method import from_function as from_function
 from .observe.interval import interval as interval
 from .parameters import Choice as Choice
 from .parameters import Number as Number
@@ -25,6 +25,7 @@ from .progress import track as track
 from .proof.calibration import calibrate as calibrate
 from .proof.length_bound import length_bound as length_bound
 from .proof.worst_case import worst_case as worst_case
+from .registry.functions import from_function as from_function
 from .registry.lookup import load_plugin as load_plugin
 from .registry.lookup import shipped_classes as shipped_classes
 from .report.distributions import plot_distributions as plot_distributions
@@ -36,12 +37,11 @@ from .report.interval_plots import plot_zip as plot_zip
 from .report.page import save_report as save_report
 from .report.ranking_plots import plot_differences as plot_differences
 from .report.ranking_plots import plot_tradeoff as plot_tradeoff
-from .report.results import Results as Results
 from .report.tables import format_table as format_table
 from .report.tables import save_table as save_table
 from .report.verdicts import findings as findings
-from .report.verdicts import overview as overview
-from .specs import parse_spec as parse_spec
+from .report.standings import overview as overview
+from .registry.specs import parse_spec as parse_spec
 from .study.run import run as run
 from .study.stored import load as load
 

@@ -1,23 +1,104 @@
 """numba decorators with the settings that every kernel shares."""
 
+import hashlib
+import os
+import shutil
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from importlib.machinery import SourceFileLoader
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, TypeVar, cast
 
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_CORE = Path(__file__).parent
+_SHIPPED = "intervalbench.methods"
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use and keep the result on disk. Division by zero gives inf or NaN, as in NumPy."""
-    return cast(Function, numba.njit(function, cache=True, error_model="numpy", nogil=True))
+    """Compile a function with numba on its first use. Division by zero gives inf or NaN, as in NumPy.
+
+    A plugin's kernel is compiled in each process, so that an edit to whatever it calls takes effect.
+
+    Parameters
+    ----------
+    function : callable
+        Of numbers and arrays.
+
+    Returns
+    -------
+    callable
+
+    Examples
+    --------
+    >>> kernel(lambda x: 1 / x)(0.0)
+    inf
+    """
+    return _compiled(function)
 
 
 def vectorized(function: Function) -> Function:
     """A kernel whose sums may be regrouped, so that they use the processor's vector instructions."""
-    return cast(Function, numba.njit(function, cache=True, error_model="numpy", fastmath={"reassoc"}))
+    return _compiled(function, fastmath={"reassoc"})
 
 
 def inlined(function: Function) -> Function:
-    """Paste into the calling kernel. Only so can a function take a kernel as an argument and stay cached."""
+    """A kernel that is pasted into its caller. It costs no call, and may take a kernel as an argument.
+
+    Parameters
+    ----------
+    function : callable
+
+    Returns
+    -------
+    callable
+
+    Examples
+    --------
+    >>> twice = inlined(lambda x: 2 * x)
+    >>> kernel(lambda x: twice(x) + 1)(3)
+    7
+    """
     return cast(Function, numba.njit(function, inline="always", error_model="numpy"))
+
+
+def _compiled(function: Any, **options: Any) -> Any:
+    """Our own kernels are kept on disk, unless a study has imported them from another source."""
+    module, loader = function.__module__ or "", function.__globals__.get("__loader__")
+    ours = module.startswith("intervalbench.") and isinstance(loader, SourceFileLoader)
+    folder = _cache_folder(module.startswith(_SHIPPED)) if ours else None
+    usual = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(folder or usual)  # numba reads it now, and not again
+    try:
+        return numba.njit(function, cache=bool(folder), error_model="numpy", nogil=True, **options)
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+@cache
+def _cache_folder(shipped: bool) -> Path | None:
+    """numba misses an edit to what a kernel calls in another file, so each state of the source has a folder.
+
+    None if nowhere can be written.
+    """
+    root = Path(str(find_spec(_SHIPPED).origin)).parent if shipped else _CORE  # type: ignore[union-attr]
+    files = sorted({*_CORE.glob("*.py"), *root.rglob("*.py")})
+    state = _digest([(file.name, (status := file.stat()).st_size, status.st_mtime_ns) for file in files])
+    personal = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    for place in filter(os.path.isabs, [os.environ.get("NUMBA_CACHE_DIR", ""), str(root / "__pycache__"), personal]):
+        states = Path(place, f"intervalbench-{_digest(str(root))}")
+        with suppress(OSError):
+            (states / state).mkdir(parents=True, exist_ok=True)
+            TemporaryFile(dir=states / state).close()
+            for outdated in set(states.iterdir()) - {states / state}:
+                shutil.rmtree(outdated, ignore_errors=True)
+            return states / state
+    return None
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:12]

@@ -32,3 +32,8 @@ def describe(values: Mapping[str, object], form: str | None = None) -> str:
 def error_text(error: BaseException) -> str:
     """The first paragraph only: some libraries append a whole backtrace."""
     return f"{type(error).__name__}: {' '.join(re.split(_BLANK_LINE, str(error).strip())[0].split())}"
+
+
+def encodable(text: str) -> str:
+    """With any lone surrogate spelt out. One comes from a file's name that is not UTF-8, and no file takes it."""
+    return text.encode(errors="backslashreplace").decode()

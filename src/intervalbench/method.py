@@ -14,21 +14,45 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .limits import MIN_ERROR_RATE
-from .messages import error_text, unknown
+from .messages import encodable, error_text, unknown
 from .options import checked, label_of, option_fields, option_types
 from .progress import track
 
 Floats = NDArray[np.float64]
 SIDES = ("two-sided", "upper", "lower")
+MACHINE_FAULTS = (OSError, MemoryError, ImportError)  # they say nothing about a method
 _NORMAL = NormalDist()
 
 
 class Refusal(ValueError):
-    """Input past a method's stated limit. It stops the run; any other exception fails only its own rows."""
+    """Input past a method's stated limit. It stops the run, where an error would fail only its own rows.
+
+    Parameters
+    ----------
+    *args
+        The message, as for any exception.
+
+    Examples
+    --------
+    >>> raise Refusal("Counts are limited to 1,000.")
+    Traceback (most recent call last):
+    intervalbench.method.Refusal: Counts are limited to 1,000.
+    """
 
 
 class Data:
-    """Named read-only float arrays, with one observation or replicate along axis 0."""
+    """Named read-only float arrays, with one observation or replicate along axis 0.
+
+    Parameters
+    ----------
+    **columns : array_like
+        Each becomes an attribute.
+
+    Examples
+    --------
+    >>> Data(y=[5, 0], w=[2, 1])[:1]
+    Data(y=array([5.]), w=array([2.]))
+    """
 
     def __init__(self, **columns: ArrayLike) -> None:
         for name, values in columns.items():
@@ -57,7 +81,22 @@ class Data:
 
 @dataclass(frozen=True)
 class Query:
-    """What is asked of a method. The harness sets `seed` and `first_row`; use them through `rng`."""
+    """What is asked of a method.
+
+    Parameters
+    ----------
+    level : float
+    target : str
+    side : {"two-sided", "upper", "lower"}
+    problem : str
+    seed, first_row
+        The harness sets these. Use them through `rng`.
+
+    Examples
+    --------
+    >>> round(Query(level=0.95).z, 2), round(Query(level=0.95, side="upper").z, 2)
+    (1.96, 1.64)
+    """
 
     level: float = 0.95
     target: str = "q"
@@ -96,10 +135,23 @@ class Query:
 
 
 class Intervals:
-    """Closed intervals, one a row (or `(n, k)` for a target with coordinates). An end may be infinite.
+    """Closed intervals, one a row, or `(n, k)` for a target with coordinates.
 
-    `empty` marks intervals that hold no point. `errors` gives a message for each failed row, as a mapping
-    from the row, or as a sequence with None for the others. `diagnostics` are named figures, one a row.
+    Parameters
+    ----------
+    lower, upper : array_like
+        An end may be infinite.
+    empty : array_like of bool, optional
+        Marks the intervals that hold no point.
+    errors : mapping or sequence, optional
+        A message for each failed row: by the row's number, or in order with None for the others.
+    diagnostics : mapping, optional
+        Named figures, one a row.
+
+    Examples
+    --------
+    >>> Intervals(0, [3.0, 4.5])
+    Intervals(lower=[0. 0.], upper=[3.  4.5])
     """
 
     def __init__(
@@ -127,7 +179,7 @@ class Intervals:
             errors = [errors] * len(np.atleast_1d(self.lower))
         if errors is not None:
             rows = errors.items() if isinstance(errors, Mapping) else enumerate(errors)
-            self.errors = {int(row): str(message) for row, message in rows if message}
+            self.errors = {int(row): encodable(str(message)) for row, message in rows if message}
         self.diagnostics: dict[str, Floats] = {
             name: np.asarray(values, dtype=np.float64) for name, values in (diagnostics or {}).items()
         }
@@ -145,16 +197,19 @@ class Intervals:
                 one = copy(result) if isinstance(result, Intervals) else cls(*result)
                 one.lower, one.upper, one.empty = one.lower[None], one.upper[None], one.empty[None]
                 parts.append(one)
-            except Refusal:
-                raise
             except Exception as error:
-                parts.append(cls.failure(error_text(error)))
+                parts.append(cls.failure(error))
         return cls.concatenate(parts)
 
     @classmethod
-    def failure(cls, message: str) -> Intervals:
-        """One failed row."""
-        return cls([np.nan], [np.nan], errors={0: message})
+    def failure(cls, error: Exception | str) -> Intervals:
+        """One failed row. A refusal or a fault of the machine is no failure of a row, and is raised again."""
+        if isinstance(error, Exception):
+            for cause in (error, error.__cause__):
+                if isinstance(cause, (Refusal, *MACHINE_FAULTS)):
+                    raise cause
+            error = error_text(error)
+        return cls([np.nan], [np.nan], errors={0: error})
 
     @classmethod
     def concatenate(cls, parts: Sequence[Intervals]) -> Intervals:
@@ -203,7 +258,20 @@ class Intervals:
 
 @dataclass(frozen=True)
 class Distribution:
-    """A density on a grid, for plots. `mass_at_zero` is the probability of exactly 0, beside the density."""
+    """A density on a grid, for plots.
+
+    Parameters
+    ----------
+    grid, density : ndarray
+    mass_at_zero : float
+        The probability of exactly 0, beside the density.
+
+    Examples
+    --------
+    >>> grid = np.linspace(0, 10, 101)
+    >>> Distribution(grid, np.exp(-grid)).mass_at_zero
+    0.0
+    """
 
     grid: Floats
     density: Floats
@@ -213,8 +281,25 @@ class Distribution:
 class IntervalMethod(ABC):
     """A way to turn data into intervals. Subclass it as a frozen dataclass, whose fields are its options.
 
-    A method with a distribution to plot may also define `distribution(data, query)`, which is given one
-    observation and returns a `Distribution`.
+    The parameters below are class attributes. A method with a distribution to plot may also define
+    `distribution(data, query)`, which is given one observation and returns a `Distribution`.
+
+    Parameters
+    ----------
+    name : str
+    problems, targets, sides : tuple of str
+        What it serves. Anything else is refused.
+    randomized : bool
+        Whether it takes random numbers, all from `query.rng`.
+
+    Examples
+    --------
+    >>> class Wide(IntervalMethod):
+    ...     name = "wide"
+    ...     def interval(self, data, query):
+    ...         return Intervals(0, data.y + 10)
+    >>> Wide().interval(Data(y=[5]), Query()).upper
+    array([15.])
     """
 
     name: ClassVar[str]
@@ -276,43 +361,3 @@ class IntervalMethod(ABC):
 def as_names(names: str | Sequence[str]) -> Sequence[str]:
     """Forgive `targets = ("q")`, which is a string."""
     return (names,) if isinstance(names, str) else names
-
-
-@dataclass(frozen=True)
-class _FunctionMethod(IntervalMethod):
-    function: Callable[[int, int, float, float], tuple[float, float]]
-    title: str
-    target: str
-    side: str
-
-    @property
-    def label(self) -> str:
-        return self.title
-
-    @property
-    def targets(self) -> tuple[str, ...]:
-        return (self.target,)
-
-    @property
-    def sides(self) -> tuple[str, ...]:
-        return (self.side,)
-
-    def interval(self, data: Data, query: Query) -> Intervals:
-        def solve(row: int) -> tuple[float, float]:
-            lower, upper = self.function(int(data.y[row]), int(data.w[row]), float(data.m[row]), query.level)
-            return np.asarray(lower).item(), np.asarray(upper).item()
-
-        return Intervals.from_rows(solve, len(data))
-
-
-def from_function(
-    function: Callable[[int, int, float, float], tuple[float, float]],
-    name: str | None = None,
-    *,
-    target: str = "q",
-    side: str = "two-sided",
-) -> IntervalMethod:
-    """Make a method of `function(y, w, m, level) -> (lower, upper)`, called once for each observation."""
-    return _FunctionMethod(
-        function, name or getattr(function, "__name__", "function").strip("<>"), target, side
-    )

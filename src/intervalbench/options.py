@@ -1,11 +1,15 @@
 """A method's dataclass fields are its options: checked against their annotations, and shown in its label."""
 
 import dataclasses
+import re
 from functools import cache
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
-from .specs import value_text
+from .messages import number_text
+
+NAME = r"[^\W\d][\w.-]*"  # of a method, or a word that needs no quotes
+CONSTANTS = {"true": True, "false": False, "none": None}
 
 
 def option_fields(method: object) -> list[dataclasses.Field[Any]]:
@@ -26,9 +30,14 @@ def option_types(kind: type) -> dict[str, Any]:
         return {}
 
 
+def is_number(value: Any) -> bool:
+    """Neither NaN nor a boolean is one."""
+    return isinstance(value, Real) and not isinstance(value, bool) and value == value
+
+
 def checked(owner: str, name: str, annotation: Any, value: Any) -> Any:
     """The value as its annotated type. Types other than these four are the method's to check."""
-    number = isinstance(value, Real) and not isinstance(value, bool) and value == value
+    number = is_number(value)
     if annotation is float:
         if number:
             return float(value)
@@ -57,3 +66,21 @@ def label_of(name: str, method: object) -> str:
         elif text != value_text(default):
             parts.append(f"{field.name}={text}")
     return f"{name}({', '.join(parts)})" if parts else name
+
+
+def value_text(value: object) -> str:
+    """An option's value as `parse_spec` reads it. A function counts by its name, another object by `str`."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, bool | Integral):
+        return str(value)
+    if isinstance(value, Real):
+        return number_text(float(value))
+    if isinstance(value, str):
+        bare = re.fullmatch(rf"{NAME}(\(.*\))?", value) and value.lower() not in (*CONSTANTS, "inf")
+        return value if bare else repr(value)
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(value_text, value))}]"
+    if hasattr(value, "func"):  # functools.partial, whose repr holds an address
+        return value_text(value.func)
+    return getattr(value, "__name__", None) or str(value)

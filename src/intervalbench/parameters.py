@@ -4,28 +4,39 @@ import math
 import re
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
-from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .limits import MAX_SCENARIOS
 from .messages import number_text, unknown
 from .method import Floats
+from .options import is_number
 
 THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 
 
 @dataclass(frozen=True)
 class Range:
-    """Every value from `low` to `high`, both included."""
+    """Every value from `low` to `high`, both included.
+
+    Parameters
+    ----------
+    low, high : float
+
+    Examples
+    --------
+    >>> print(Range(0, 10))
+    0:10
+    """
 
     low: float
     high: float
 
     def __post_init__(self) -> None:
         ends: tuple[Any, ...] = (self.low, self.high)
-        if not all(isinstance(end, Real) and math.isfinite(end) for end in ends) or self.low > self.high:
+        if not all(is_number(end) and math.isfinite(end) for end in ends) or self.low > self.high:
             raise ValueError(
                 f"A range needs two finite numbers, the lower first, not {self.low}:{self.high}."
             )
@@ -36,7 +47,25 @@ class Range:
 
 @dataclass(frozen=True)
 class Number:
-    """A numeric parameter or data column. An `optional` parameter shows in results only when it is given."""
+    """A numeric parameter or data column.
+
+    Parameters
+    ----------
+    meaning : str
+        For messages and axis labels, such as "the signal".
+    default : float, optional
+        Without one, a value must be given.
+    low, high : float
+        The least and the greatest value allowed.
+    whole : bool
+    optional : bool
+        Such a parameter shows in results only when it is given.
+
+    Examples
+    --------
+    >>> Number("the on count", low=0, whole=True).check("y", [5, 7.0])
+    array([5., 7.])
+    """
 
     meaning: str
     default: float | None = None
@@ -61,12 +90,11 @@ class Number:
         if type(values) in (int, float) and self._holds(values, values) and not (self.whole and values % 1):
             return np.array(values, dtype=np.float64)
         try:
-            # A masked cell has no value; np.asarray would expose whatever lies under the mask.
-            given = np.asarray(values.astype(float).filled(np.nan) if hasattr(values, "filled") else values)
-            if values is None or given.dtype.kind not in "iufOb":
-                raise TypeError
+            given = self._plain(values)
             array = given.astype(np.float64)
-        except (TypeError, ValueError, OverflowError):
+        except (TypeError, ValueError, OverflowError) as error:
+            if hasattr(values, "unit") and values.unit is not None and isinstance(error, TypeError):
+                raise ValueError(f"{name} ({self.meaning}) must be a pure number, and is in {values.unit}.") from None
             raise ValueError(f"{name} ({self.meaning}) must be {self.requirement}, not {values!r}.") from None
         fractional = self.whole and given.dtype.kind in "fO" and (array != np.floor(array)).any()
         flat = array.ravel()  # argmin and argmax find NaN too, at a third of the fixed cost of min and max
@@ -77,13 +105,56 @@ class Number:
             raise ValueError(f"{name} ({self.meaning}) must be {self.requirement}, not {bad}{place}.")
         return array
 
+    def _plain(self, values: Any) -> NDArray[Any]:
+        """Without the units and masks that `np.asarray` would drop in silence, or a TypeError."""
+        if isinstance(values, list | tuple) and not {type(one) for one in values} <= {int, float}:
+            return np.array([self._plain(one) for one in values])
+        scale = _scale_of(values.unit) if hasattr(values, "unit") else 1
+        # A masked cell has no value, whatever lies under the mask.
+        given = np.asarray(values.astype(float).filled(np.nan) if hasattr(values, "filled") else values)
+        if given.dtype.kind == "O":
+            booleans = any(isinstance(one, bool | np.bool_) for one in given.flat)
+        else:
+            booleans = getattr(values, "dtype", given.dtype) == np.bool_
+        if values is None or given.dtype.kind not in "iufOb" or (booleans and not self._takes_flags):
+            raise TypeError
+        return given if scale == 1 else given * scale
+
+    @property
+    def _takes_flags(self) -> bool:
+        """True is 1 only for an indicator, or for a covariate, which may be any number."""
+        return (self.whole and (self.low, self.high) == (0, 1)) or (self.low, self.high) == (-math.inf, math.inf)
+
     def _holds(self, least: float, most: float) -> bool:
         return self.low <= least and most <= self.high and least > -1e308 and most < 1e308
 
 
+def _scale_of(unit: Any) -> float:
+    """An astropy unit as a number, such as 60 for hours over minutes. Counts are pure numbers too."""
+    if unit is None or str(unit) in ("ct", "ph"):
+        return 1
+    try:
+        return float(unit.to(""))
+    except (AttributeError, ValueError):
+        raise TypeError from None
+
+
 @dataclass(frozen=True)
 class Choice:
-    """A parameter that is one of a few words."""
+    """A parameter that is one of a few words.
+
+    Parameters
+    ----------
+    meaning : str
+    choices : tuple of str
+    default, optional
+        As for `Number`.
+
+    Examples
+    --------
+    >>> Choice("where outliers fall", ("anywhere", "ends"), "anywhere").default
+    'anywhere'
+    """
 
     meaning: str
     choices: tuple[str, ...]

@@ -1,7 +1,7 @@
 """The problem contract: what is simulated, and what users' own data look like."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,7 +15,28 @@ Scenario = Mapping[str, Any]
 
 
 class Problem(ABC):
-    """A family of experiments. A scenario, which gives each parameter one value, is one of them."""
+    """A family of experiments. A scenario, which gives each parameter one value, is one of them.
+
+    Subclass it, with the parameters below as class attributes.
+
+    Parameters
+    ----------
+    name : str
+    parameters, observed : mapping
+        The `Number` or `Choice` of each parameter, and the `Number` of each column of the data.
+    targets : tuple of str
+        The first is the default.
+
+    Examples
+    --------
+    >>> class Mean(Problem):
+    ...     name, targets = "mean", ("mu",)
+    ...     parameters, observed = {"mu": Number("the mean", 0)}, {"x": Number("the sample")}
+    ...     def draw(self, scenario, size, rng):
+    ...         return Data(x=rng.normal(scenario["mu"], 1, (size, 10))), scenario
+    >>> Mean().draw({"mu": 0}, 3, np.random.default_rng(0))[0].x.shape
+    (3, 10)
+    """
 
     name: ClassVar[str]
     parameters: ClassVar[Mapping[str, Number | Choice]]
@@ -23,6 +44,10 @@ class Problem(ABC):
     targets: ClassVar[tuple[str, ...]]  # the first is the default
     default_methods: ClassVar[tuple[str, ...]] = ()  # empty: all that serve the problem
     block: ClassVar[int] = 100  # replicates drawn at a time; it fixes the random streams
+    headers: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # what files call a column, beside its own name
+    # Other ways for a file to give a column: each is the headers of a numerator (None for 1) and a denominator.
+    ratios: ClassVar[Mapping[str, tuple[tuple[str | None, str], ...]]] = {}
+    bounded_over: ClassVar[tuple[str, ...]] = ()  # a report on a grid of these shows the length bound
 
     @abstractmethod
     def draw(
@@ -36,6 +61,18 @@ class Problem(ABC):
     def coordinates(self, scenario: Scenario, target: str) -> Mapping[str, ArrayLike]:
         """For a target with `k` coordinates, such as the `x` of a prediction: their name and values."""
         return {}
+
+    def has_quick_bound(self, corner: Scenario, target: str) -> bool:
+        """Whether a report should compute the length bound for a grid that reaches these values."""
+        return True
+
+    def conformance_checks(self) -> Sequence[Callable[[Any], None]]:
+        """Checks of its own. Each is given a `testing.Trial`, and raises AssertionError for a fault."""
+        return ()
+
+    def ordinary_data(self) -> Data | None:
+        """A few rows for the conformance checks. By default they are drawn."""
+        return None
 
     def observe(self, values: Mapping[str, Any]) -> tuple[Data, tuple[int, ...]]:
         """Users' own data as a batch, and the shape of the answer. By default, arrays are one data set."""

@@ -8,7 +8,24 @@ Item = TypeVar("Item")
 
 
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
-    """Iterate, with a bar on standard error once the loop has run for a second."""
+    """Iterate, with a bar on standard error once the loop has run for a second.
+
+    Parameters
+    ----------
+    items : iterable
+    description : str
+    total : int, optional
+        How many there are, if `items` cannot say.
+
+    Returns
+    -------
+    iterable
+
+    Examples
+    --------
+    >>> sum(track(range(4), "adding"))
+    6
+    """
     if not (sys.stderr.isatty() or "ipykernel" in sys.modules):
         return items
     from tqdm import tqdm

@@ -29,7 +29,7 @@ def worst_case(
     from ..proof.tables import survey_worst_cases
     from ..report import terminal
 
-    asked = shared.request(method, plugin, problem, level, target, side, exact=True)
+    asked = shared.plan(method, plugin, problem, level, target, side, exact=True)
     survey = survey_worst_cases(asked, shared.assignments("--set", set_, q=q, b=b, m=m))
     shared.finish(survey.frame, form, lambda: terminal.worst_cases(survey), survey.failures)
 
@@ -54,6 +54,6 @@ def calibrate(
     from ..proof.tables import survey_calibrations
     from ..report import terminal
 
-    asked = shared.request(method, plugin, problem, level, target, side, exact=True)
+    asked = shared.plan(method, plugin, problem, level, target, side, exact=True)
     survey = survey_calibrations(asked, shared.assignments("--set", set_, q=q, b=b, m=m))
     shared.finish(survey.frame, form, lambda: terminal.calibrations(survey), survey.failures)

@@ -34,18 +34,30 @@ def compare(
 
     VALUES are a number, a list (0,1,2) or a grid with both ends (0:10:0.5). Every combination is run.
     """
-    from ..engine.comparison import Comparison
-    from ..engine.plan import plan_for
+    from ..engine.compare import carry_out
+    from ..engine.scenarios import make_scenarios
     from ..report import terminal
 
-    asked = shared.request(method, plugin, problem, level, target, side, seed, exact)
     values = shared.assignments("--set", set_, q=q, b=b, m=m)
-    plan = plan_for(asked, values, replicates)
     if out:
-        from ..study.run import run_plan
+        from ..study.file import Study
+        from ..study.run import run_study
 
-        result = run_plan(plan, values, plugin or (), out)
+        study = Study(
+            problem=problem,
+            methods=method or None,
+            plugins=plugin or [],
+            levels=shared.levels(level),
+            targets=shared.targets(target),
+            side=side,
+            replicates=replicates,
+            exact=exact,
+            seed=seed,
+            scenarios=values,
+        )
+        results = run_study(study, Path.cwd(), out, with_plugins=True)
         shared.note(f"Wrote {out / 'report.html'}.")
     else:
-        result = Comparison(plan)
-    shared.finish(result.summary, form, lambda: terminal.comparison(result), terminal.failures(result))
+        plan = shared.plan(method, plugin, problem, level, target, side, seed, exact)
+        results = carry_out(plan.over(make_scenarios(plan.problem, values), replicates, exact))
+    shared.finish(results.summary, form, lambda: terminal.comparison(results), terminal.failures(results))

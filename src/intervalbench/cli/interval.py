@@ -46,7 +46,7 @@ def interval(
     from ..observe.columns import Observations, read_observations
     from ..report import terminal
 
-    asked = shared.request(method, plugin, problem, level, target, side, seed)
+    asked = shared.plan(method, plugin, problem, level, target, side, seed)
     if b and "b" not in asked.problem.observed:
         raise ValueError("--b is a background that is known exactly. Add --problem known-background.")
     texts = shared.assignments("--set", set_, y=y, w=w, m=m, b=b)

@@ -15,7 +15,7 @@ import typer
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ..engine.plan import Request
+    from ..engine.plan import Plan
 
 _RESULTS: ContextVar[TextIO] = ContextVar("results")
 
@@ -37,12 +37,12 @@ MethodOption = Annotated[
 PluginOption = Annotated[
     list[Path] | None,
     repeatable(
-        "--plugin", "FILE", "A Python file of methods or problems. Its methods join the default ones."
+        "--plugin", "PATH", "A Python file or folder of methods or problems. Its methods join the default ones."
     ),
 ]
 LevelOption = Annotated[Texts, repeatable("--level", "VALUES", "The confidence level.  [default: 0.95]")]
 TargetOption = Annotated[Texts, repeatable("--target", "NAMES", "For on/off: q, b or theta.  [default: q]")]
-SideOption = Annotated[str, typer.Option("--side", metavar="SIDE", help="two-sided, or upper for a limit.")]
+SideOption = Annotated[str, typer.Option("--side", metavar="SIDE", help="two-sided, or upper or lower for a limit.")]
 ProblemOption = Annotated[
     str, typer.Option("--problem", metavar="NAME", help="`methods` lists the problems.")
 ]
@@ -76,7 +76,7 @@ def numbers(name: str, text: str) -> list[float]:
     return values
 
 
-def request(
+def plan(
     methods: Texts,
     plugins: list[Path] | None,
     problem: str,
@@ -85,21 +85,28 @@ def request(
     side: str,
     seed: int = 0,
     exact: bool = False,
-) -> Request:
-    from ..engine.plan import make_request
+) -> Plan:
+    from ..engine.plan import make_plan
     from ..registry.lookup import load_plugin
 
-    added = [entry for file in plugins or () for entry in load_plugin(file).methods]
-    return make_request(
+    return make_plan(
         methods or None,
         problem=problem,
-        level=numbers("--level", ",".join(level)) if level else 0.95,
-        target=[name.strip() for name in ",".join(target).split(",")] if target else None,
+        level=levels(level),
+        target=targets(target),
         side=side,
         seed=seed,
         exact=exact,
-        beside_defaults=[entry.default or entry.name for entry in added if entry.serves(problem)],
+        plugins=[load_plugin(file) for file in plugins or ()],
     )
+
+
+def levels(texts: Texts) -> list[float]:
+    return numbers("--level", ",".join(texts)) if texts else [0.95]
+
+
+def targets(texts: Texts) -> list[str] | None:
+    return [name.strip() for name in ",".join(texts).split(",")] if texts else None
 
 
 @contextmanager

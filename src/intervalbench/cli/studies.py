@@ -36,4 +36,4 @@ def run(
         )
 
     shared.note(f"Wrote {out / 'report.html'}.")
-    shared.finish(results.summary, form, answer, terminal.failures(results.replay()))
+    shared.finish(results.summary, form, answer, terminal.failures(results))

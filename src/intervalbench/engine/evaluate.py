@@ -1,19 +1,77 @@
-"""Calls a method, and turns whatever goes wrong into failures of single rows."""
+"""Calls a method, narrows its own errors down to single rows, and gives its ends as the measures need them."""
 
 import warnings
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..messages import error_text, number_text
-from ..method import Data, IntervalMethod, Intervals, Query, Refusal
+from ..messages import number_text
+from ..method import MACHINE_FAULTS, Data, Floats, IntervalMethod, Intervals, Query
+from .outcomes import Indices
+
+SOUND, EMPTY, FAILED = 0, 1, 2
+
+
+@dataclass(frozen=True)
+class Ends:
+    """Intervals as the measures see them. One that is empty or failed stands as the point 0."""
+
+    lower: Floats
+    upper: Floats
+    length: Floats
+    state: NDArray[np.int8]
+    excludes_zero: NDArray[np.bool_]
+
+    @classmethod
+    def of(
+        cls, intervals: Intervals, query: Query, coordinate: int = 0, origin: Floats | float = 0
+    ) -> "Ends":
+        """Ends are measured from `origin`, so that rows with different truths can all have the truth 0."""
+        rows = len(intervals.lower)
+        state = at_coordinate(intervals.empty, coordinate).astype(np.int8)
+        state[list(intervals.errors)] = FAILED
+        lower = np.where(state == SOUND, at_coordinate(intervals.lower, coordinate), 0.0)
+        upper = np.where(state == SOUND, at_coordinate(intervals.upper, coordinate), 0.0)
+        if query.side == "upper":
+            lower, length = np.full(rows, -np.inf), np.maximum(upper, 0.0)
+        elif query.side == "lower":
+            upper, length = np.full(rows, np.inf), np.maximum(lower, 0.0)
+        else:
+            length = np.subtract(upper, lower, out=np.zeros(rows), where=upper > lower)
+        return cls(lower - origin, upper - origin, length, state, (lower > 0) | (upper < 0))
+
+    def __getitem__(self, rows: Indices) -> "Ends":
+        return Ends(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def covers(self, truth: Floats | float) -> NDArray[np.bool_]:
+        inside: NDArray[np.bool_] = (self.lower <= truth) & (truth <= self.upper)
+        return inside & np.equal(self.state, SOUND, dtype=bool)
+
+    @cached_property
+    def by_length(self) -> tuple[Indices, Floats]:
+        """Each row's rank among the distinct lengths, and those lengths."""
+        lengths, ranks = np.unique(self.length, return_inverse=True)
+        return ranks, lengths
+
+
+def at_coordinate(values: NDArray[Any], coordinate: int) -> NDArray[Any]:
+    return values[:, coordinate] if values.ndim > 1 else values
 
 
 def evaluate(method: IntervalMethod, data: Data, query: Query) -> Intervals:
     """The method's ends, untouched, with a message in `errors` for every row that failed."""
-    with warnings.catch_warnings(action="ignore"):
-        return _attempt(method, data, query) if len(data) else Intervals([], [])
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return _attempt(method, data, query) if len(data) else Intervals([], [])
+    except SystemExit as stop:
+        raise ValueError(f"{method.label} called sys.exit({stop.code!r}). Raise an error instead.") from stop
+    except MACHINE_FAULTS as fault:
+        fault.add_note(f"This stopped {method.label}. A fault of the machine never counts as a miss.")
+        raise
 
 
 def evaluate_outcomes(method: IntervalMethod, data: Data, query: Query) -> Intervals:
@@ -28,11 +86,13 @@ def _attempt(method: IntervalMethod, data: Data, query: Query) -> Intervals:
     rows = len(data)
     try:
         result = method.interval(data, query)
-    except Refusal:
-        raise
-    except Exception as error:
+    except MemoryError:  # half as many rows may fit
         if rows == 1:
-            return Intervals.failure(error_text(error))
+            raise
+    except Exception as error:
+        failure = Intervals.failure(error)
+        if rows == 1:
+            return failure
     else:
         # One interval for a whole batch may be one row's alone, so such a method is given single rows.
         if rows == 1 or not isinstance(result, Intervals) or result.lower.ndim:

@@ -1,8 +1,9 @@
-"""The sample space: every outcome that any scenario can reach, with each scenario's probabilities."""
+"""Every outcome that matters, with its exact probability in each scenario, in blocks that fit in memory."""
 
 import dataclasses
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -14,58 +15,133 @@ from ..laws import CountLaw
 from ..limits import MAX_TABLE_ROWS
 from ..method import Data, Floats
 from ..progress import track
+from .outcomes import Indices, Table, Weights, as_data, distinct, outcomes_within
 from .scenarios import Scenarios
-from .table import Indices, Table, Weights, distinct, outcomes_within
 
 AXES = 3  # kernels loop over three counts; a problem with fewer is padded in front
+BLOCK = 2**20  # outcomes in a block, each of which takes about 60 bytes a method
+_SHARED_STRIPS = 10**7  # outcomes of large scenarios that are cut together: their medians take memory
+_OVERLAP = 10  # blocks may repeat outcomes, so together they may pass the limit by this factor
 _PIECE = 2**16  # weights made at a time, to stay in the processor's cache
 
 
 class _Windows(NamedTuple):
     """By scenario and count: the first value, how many follow, and where their probabilities are pooled."""
 
+    scenarios: Indices
     first: Indices
     size: Indices
     offset: Indices
-    pool: Floats
+
+    def take(self, rows: Any) -> "_Windows":
+        return _Windows(*(column[rows] for column in self))
+
+    def axes(self) -> list[Indices]:
+        """For each count, the values that some scenario reaches. Their combinations are the lattice."""
+        return [_union(self.first[:, axis], self.size[:, axis]) for axis in range(AXES)]
+
+    def cells(self) -> int:
+        return math.prod(map(len, self.axes()))
+
+    def cut(self, axis: int, low: int, high: int) -> "_Windows":
+        """What lies between these values of one count, both included."""
+        part = _Windows(*(column.copy() for column in self))
+        skipped = np.maximum(low - self.first[:, axis], 0)
+        part.first[:, axis] += skipped
+        part.offset[:, axis] += skipped
+        part.size[:, axis] = np.minimum(self.size[:, axis] - skipped, high + 1 - part.first[:, axis])
+        return part.take(part.size[:, axis] > 0)
 
 
-def exact_table(problem: CountProblem, scenarios: Scenarios) -> Table:
-    laws = problem.laws(scenarios.columns)
+def exact_blocks(
+    problem: CountProblem, scenarios: Scenarios, chosen: Indices | None = None, left_out: float = 0
+) -> list[Callable[[], Table]]:
+    """Each block makes its table when it is called. `left_out` narrows each count's window on both sides."""
+    chosen = np.arange(len(scenarios)) if chosen is None else chosen
+    own = scenarios.take(chosen)
+    laws = problem.laws(own.columns)
     if len(laws) > AXES:
         raise ValueError(f"Exact sums are limited to {AXES} counts, and {problem.name} has {len(laws)}.")
-    _check_size(outcomes_within(problem, scenarios, deviations=7).max())
-    windows = _windows(list(laws.values()), len(scenarios))
+    _check_size(outcomes_within(problem, own, deviations=7).max())
+    windows, pool = _windows(list(laws.values()), chosen, left_out)
     # Scenarios share outcomes when they agree on what the methods know.
-    _, groups = distinct([np.zeros(len(scenarios)), *(scenarios.columns[name] for name in problem.known)])
+    large = windows.size.prod(axis=1) > BLOCK // 2
+    _, groups = distinct([large, *(own.columns[name] for name in problem.known)])
     order = np.argsort(groups, kind="stable")
-    lattices, pieces, total = [], [], 0
+    packed: list[list[_Windows]] = []
+    strips: list[_Windows] = []
+    room = total = 0
     for members in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
-        first, size = windows.first[members], windows.size[members]
-        axes = [_union(first[:, axis], size[:, axis]) for axis in range(AXES)]
-        _check_size(total + math.prod(map(len, axes)))
-        start = np.column_stack([np.searchsorted(axes[axis], first[:, axis]) for axis in range(AXES)])
+        for lattice, cells in _lattices(windows.take(members), large[members[0]]):
+            total += cells
+            _check_size(total / _OVERLAP)
+            if large[members[0]]:
+                strips += _strips(lattice, pool)
+                continue
+            if cells > room:
+                packed.append([])
+                room = BLOCK
+            packed[-1].append(lattice)
+            room -= cells
+    table = partial(_table, problem, scenarios, pool)
+    return [
+        *(partial(table, lattices, whole=True) for lattices in packed),
+        *(partial(table, [strip], whole=False) for strip in strips),
+    ]
+
+
+def _lattices(windows: _Windows, large: bool) -> Iterator[tuple[_Windows, int]]:
+    """Halve a group of scenarios until each part is small enough to share its outcomes."""
+    cells, outcomes = windows.cells(), windows.size.prod(axis=1).sum()
+    if len(windows.scenarios) == 1 or (cells <= outcomes <= _SHARED_STRIPS if large else cells <= BLOCK):
+        yield windows, cells
+        return
+    widest = np.ptp(windows.first, axis=0).argmax()
+    for half in np.array_split(np.argsort(windows.first[:, widest], kind="stable"), 2):
+        yield from _lattices(windows.take(half), large)
+
+
+def _strips(windows: _Windows, pool: Floats) -> list[_Windows]:
+    """Across the longest count. The most probable strip is first, so that a median is soon hemmed in."""
+    axes = windows.axes()
+    axis = int(np.argmax([len(values) for values in axes]))
+    count = min(len(axes[axis]), math.ceil(2 * windows.cells() / BLOCK))
+    strips = [windows.cut(axis, values[0], values[-1]) for values in np.array_split(axes[axis], count)]
+
+    def probability(strip: _Windows) -> float:
+        spans = zip(strip.offset[:, axis], strip.size[:, axis], strict=True)
+        return float(sum(pool[offset : offset + size].sum() for offset, size in spans))
+
+    return sorted(strips, key=probability, reverse=True)
+
+
+def _table(
+    problem: CountProblem, scenarios: Scenarios, pool: Floats, lattices: list[_Windows], whole: bool
+) -> Table:
+    names = list(problem.laws(scenarios[0]))
+    pieces, layouts, total = [], [], 0
+    for windows in lattices:
+        axes = windows.axes()
+        start = np.column_stack([np.searchsorted(axes[axis], windows.first[:, axis]) for axis in range(AXES)])
         reached = np.zeros([len(axis) for axis in axes], dtype=bool)
-        _mark(reached, start, size)
-        rows = np.cumsum(reached).reshape(reached.shape) + (total - 1)
+        _mark(reached, start, windows.size)
         counts = [axis[places] for axis, places in zip(axes, np.nonzero(reached), strict=True)]
-        known = {name: np.full(len(counts[0]), scenarios.columns[name][members[0]]) for name in problem.known}
-        pieces.append(known | dict(zip(laws, counts[-len(laws) :], strict=True)))
-        lattices.append((members, rows, start))
+        known = scenarios[windows.scenarios[0]]
+        pieces.append(vars(as_data(problem, known, dict(zip(names, counts[-len(names) :], strict=True)))))
+        layouts.append((windows, start, np.cumsum(reached).reshape(reached.shape) + (total - 1)))
         total += len(counts[0])
 
     def weights() -> Iterator[Weights]:
-        for members, rows, start in lattices:
-            size, offset = windows.size[members], windows.offset[members]
-            bounds = np.append(0, np.cumsum(size.prod(axis=1)))
-            cuts = [0, *(np.flatnonzero(np.diff(bounds[:-1] // _PIECE)) + 1).tolist(), len(members)]
+        for windows, start, rows in layouts:
+            bounds = np.append(0, np.cumsum(windows.size.prod(axis=1)))
+            cuts = [0, *(np.flatnonzero(np.diff(bounds[:-1] // _PIECE)) + 1).tolist(), len(start)]
             for low, high in track(pairwise(cuts), "summing", len(cuts) - 1):
-                part, own = slice(low, high), bounds[low : high + 1] - bounds[low]
-                expanded = _expand(rows, start[part], size[part], offset[part], windows.pool, own[-1])
-                yield Weights(members[part], own, *expanded)
+                part, own = windows.take(slice(low, high)), bounds[low : high + 1] - bounds[low]
+                expanded = _expand(rows, start[low:high], part.size, part.offset, pool, own[-1])
+                yield Weights(part.scenarios, own, *expanded)
 
     data = Data(**{name: np.concatenate([piece[name] for piece in pieces]) for name in problem.observed})
-    return Table(data, weights)
+    return Table(data, weights, whole)
 
 
 def _check_size(outcomes: float) -> None:
@@ -76,24 +152,28 @@ def _check_size(outcomes: float) -> None:
         )
 
 
-def _windows(laws: list[CountLaw], count: int) -> _Windows:
-    """A law that recurs is listed once."""
-    found = np.tile([0, 1, 0], (count, AXES, 1))
+def _windows(laws: list[CountLaw], scenarios: Indices, left_out: float) -> tuple[_Windows, Floats]:
+    """With the pool of probabilities, in which a law that recurs is listed once."""
+    found = np.tile([0, 1, 0], (len(scenarios), AXES, 1))
     pool, pooled = [np.ones(1)], 1
     for axis, law in enumerate(laws, AXES - len(laws)):
         fields: Any = dataclasses.fields(law)  # type: ignore[arg-type]
-        columns = [np.broadcast_to(getattr(law, field.name), count).tolist() for field in fields]
+        columns = [np.broadcast_to(getattr(law, field.name), len(scenarios)).tolist() for field in fields]
         numbers: dict[tuple[Any, ...], int] = {}
         which = [numbers.setdefault(values, len(numbers)) for values in zip(*columns, strict=True)]
-        listed = []
+        spans = []
         for values in numbers:
             first, probabilities = type(law)(*values).window()
-            listed.append((first, len(probabilities), pooled))
+            low, high = 0, len(probabilities) - 1
+            if left_out:
+                low, top = probabilities.cumsum().searchsorted([left_out, 1 - left_out])
+                high = min(high, top)
+            spans.append((first + low, high + 1 - low, pooled + low))
             pool.append(probabilities)
             pooled += len(probabilities)
             _check_size(pooled / 4)
-        found[:, axis] = np.array(listed)[which]
-    return _Windows(found[..., 0], found[..., 1], found[..., 2], np.concatenate(pool))
+        found[:, axis] = np.array(spans)[which]
+    return _Windows(scenarios, found[..., 0], found[..., 1], found[..., 2]), np.concatenate(pool)
 
 
 def _union(first: Indices, size: Indices) -> Indices:

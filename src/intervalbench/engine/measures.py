@@ -1,16 +1,15 @@
-"""Each measure, once, as a function of intervals, truth and weights."""
+"""Each measure, once: first as weighted sums, which add up over blocks, and then as figures."""
 
 import math
-from dataclasses import dataclass, fields
-from functools import cached_property
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..kernels import kernel
-from ..method import Floats, Intervals, Query
-from .table import Indices, Weights
+from ..method import Floats, Query
+from .evaluate import FAILED, SOUND, Ends
+from .outcomes import Indices, Weights
 
 MEASURES = (
     "coverage",
@@ -22,120 +21,134 @@ MEASURES = (
     "excludes_zero",
     "degenerate",
     "failed",
+    "infinite",
 )
-SOUND, EMPTY, FAILED = 0, 1, 2
+Figures = dict[str, tuple[Floats, Floats]]  # each value, and its standard error in a simulation
 
 
-@dataclass(frozen=True)
-class Ends:
-    """Intervals as the measures see them. One that is empty or failed stands as the point 0."""
+class Sums(NamedTuple):
+    """Weights, or weighted sums, in one scenario. `kept` is all that did not fail."""
 
-    lower: Floats
-    upper: Floats
-    length: Floats
-    state: NDArray[np.int8]
-    excludes_zero: NDArray[np.bool_]
-
-    @classmethod
-    def of(
-        cls, intervals: Intervals, query: Query, coordinate: int = 0, origin: Floats | float = 0
-    ) -> "Ends":
-        """Ends are measured from `origin`, so that rows with different truths can all have the truth 0."""
-        rows = len(intervals.lower)
-        state = at_coordinate(intervals.empty, coordinate).astype(np.int8)
-        state[list(intervals.errors)] = FAILED
-        lower = np.where(state == SOUND, at_coordinate(intervals.lower, coordinate), 0.0)
-        upper = np.where(state == SOUND, at_coordinate(intervals.upper, coordinate), 0.0)
-        if query.side == "upper":
-            lower, length = np.full(rows, -np.inf), np.maximum(upper, 0.0)
-        elif query.side == "lower":
-            upper, length = np.full(rows, np.inf), np.maximum(lower, 0.0)
-        else:
-            length = np.subtract(upper, lower, out=np.zeros(rows), where=upper > lower)
-        return cls(lower - origin, upper - origin, length, state, (lower > 0) | (upper < 0))
-
-    def __getitem__(self, rows: Indices) -> "Ends":
-        return Ends(*(getattr(self, field.name)[rows] for field in fields(self)))
-
-    def covers(self, truth: Floats | float) -> NDArray[np.bool_]:
-        inside: NDArray[np.bool_] = (self.lower <= truth) & (truth <= self.upper)
-        return inside & np.equal(self.state, SOUND, dtype=bool)
-
-    @cached_property
-    def by_length(self) -> tuple[Indices, Floats]:
-        """Each row's rank among the distinct lengths, and those lengths."""
-        lengths, ranks = np.unique(self.length, return_inverse=True)
-        return ranks, lengths
+    total: Any
+    kept: Any
+    coverage: Any
+    miss_low: Any
+    miss_high: Any
+    excludes_zero: Any
+    degenerate: Any
+    failed: Any
+    infinite: Any
+    length: Any
+    length_scatter: Any  # of squares about the mean
+    score: Any
+    score_scatter: Any
 
 
-def at_coordinate(values: NDArray[Any], coordinate: int) -> NDArray[Any]:
-    return values[:, coordinate] if values.ndim > 1 else values
+def sums_of(ends: Ends, truth: Floats, weights: Weights, query: Query) -> Sums:
+    """An array of each sum, by scenario."""
+    # A lower limit is better the higher it is, so it counts against the score with the opposite sign.
+    sign = -1.0 if query.side == "lower" else 1.0
+    columns = ends.lower, ends.upper, ends.length, ends.state, ends.excludes_zero
+    return Sums(*_sums(*weights[1:], *columns, truth, sign, 1 / query.tail).T)
 
 
-def measure(
-    ends: Ends, truth: Floats, weights: Weights, query: Query, replicates: int | None
-) -> tuple[Floats, Floats, Indices]:
-    """By scenario: `MEASURES`, their standard errors (0 in an exact sum), and the first failed row or -1."""
-    sums = _sums(
-        *weights[1:],
-        ends.lower,
-        ends.upper,
-        ends.length,
-        ends.state,
-        ends.excludes_zero,
-        truth,
-        1 / query.tail,
-    )
-    total, covered, low, high, excludes_zero, degenerate, failed, kept, first_failed = sums[:, :9].T
+def medians_of(ends: Ends, weights: Weights, kept: Floats) -> tuple[Floats, Floats]:
+    """By scenario. The error is the distance between the quantiles one binomial deviation either side."""
     with np.errstate(all="ignore"):
-        # The median's error is the distance between the quantiles one binomial deviation either side of it.
-        spread = np.minimum(0.5 / np.sqrt(kept), 0.499) if replicates else np.zeros(len(kept))
-        below, median, above = _middle(*weights[1:], ends.state, *ends.by_length, kept, spread).T
-        pairs = [
-            *(_share(part, total) for part in (covered, low, high)),
-            _mean(kept, *sums[:, 9:12].T),
-            (median, (above - below) / 2),
-            _mean(kept, *sums[:, 12:15].T),
-            *(_share(part, total) for part in (excludes_zero, degenerate, failed)),
-        ]
-    return *_columns(pairs, replicates), first_failed.astype(np.int64)
+        spread = np.minimum(0.5 / np.sqrt(kept), 0.499)
+        below, median, above = _quantiles(*weights[1:], ends.state, *ends.by_length, kept, spread).T
+        return median, (above - below) / 2
 
 
-def paired(
-    one: Ends, other: Ends, truth: Floats, weights: Weights, replicates: int | None
-) -> tuple[Floats, Floats]:
-    """By scenario: `one` less `other` in coverage and in length, and the standard errors of those."""
+class RunningMedian:
+    """The exact median of lengths that come in strips. Those that can no longer be it are merged."""
+
+    def __init__(self) -> None:
+        self._lengths, self._weights = np.empty(0), np.empty(0)
+        self._low, self._high = -np.inf, np.inf
+        self._unseen = 1 + 1e-9  # of the probability, with room for rounding
+
+    def add(self, ends: Ends, weights: Floats) -> float:
+        """The median so far, or NaN while most of the probability is unseen."""
+        self._unseen -= weights.sum()
+        kept = ends.state != FAILED
+        lengths = np.append(self._lengths, ends.length[kept])
+        weights = np.append(self._weights, weights[kept])
+        self._lengths, self._weights = self._merged(lengths, weights)
+        if self._weights.sum() <= self._unseen:
+            return math.nan
+        order = np.argsort(self._lengths)
+        reached = np.cumsum(self._weights[order])
+        wanted = (reached[-1] + np.array([-self._unseen, 0, self._unseen])) / 2
+        self._low, median, self._high = self._lengths[order[np.searchsorted(reached, wanted)]]
+        return float(median)
+
+    def _merged(self, lengths: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        below, above = lengths < self._low, lengths > self._high
+        between = ~(below | above)
+        return (
+            np.append(lengths[between], [self._low, self._high]),
+            np.append(weights[between], [weights[below].sum(), weights[above].sum()]),
+        )
+
+
+def figures_of(sums: Sums) -> Figures:
+    """All of `MEASURES` but the median."""
+    with np.errstate(all="ignore"):
+        shares = {name: getattr(sums, name) / sums.total for name in MEASURES if name in _SHARES}
+        figures = {name: (share, np.sqrt(share * (1 - share) / sums.total)) for name, share in shares.items()}
+    return figures | {
+        "length": _mean(sums.kept, sums.length, sums.length_scatter),
+        "interval_score": _mean(sums.kept, sums.score, sums.score_scatter),
+    }
+
+
+_SHARES = set(Sums._fields) - {"length"}
+
+
+def paired_sums(one: Ends, other: Ends, truth: Floats, weights: Weights) -> dict[str, Floats]:
+    """By scenario, for `one` less `other`. Lengths are over the rows on which neither failed."""
     one, other, starts = one[weights.rows], other[weights.rows], weights.bounds[:-1]
     truths = np.repeat(truth, np.diff(weights.bounds))
     both = (one.state != FAILED) & (other.state != FAILED)
-    pairs = []
+    sums = {}
     with np.errstate(all="ignore"):
-        for weight, gap in (
-            (weights.values, one.covers(truths).astype(np.float64) - other.covers(truths)),
-            (weights.values * both, np.where(both, one.length - other.length, 0.0)),
+        for name, weight, gap in (
+            ("coverage", weights.values, one.covers(truths).astype(np.float64) - other.covers(truths)),
+            ("length", weights.values * both, np.where(both, one.length - other.length, 0.0)),
         ):
-            count, first, second = (
-                np.add.reduceat(v, starts) for v in (weight, weight * gap, weight * gap**2)
-            )
-            pairs.append(_mean(count, 0, first, second))
-    return _columns(pairs, replicates)
+            sums[f"{name}_weight"] = np.add.reduceat(weight, starts)
+            sums[name] = np.add.reduceat(weight * gap, starts)
+            sums[f"{name}_squares"] = np.add.reduceat(weight * gap**2, starts)
+    return sums
 
 
-def _share(part: Floats, total: Floats) -> tuple[Floats, Floats]:
-    share = part / total
-    return share, np.sqrt(share * (1 - share) / total)
+def paired_figures(sums: Mapping[str, Floats]) -> Figures:
+    figures = {}
+    for name in ("coverage", "length"):
+        weight, total = sums[f"{name}_weight"], sums[name]
+        with np.errstate(all="ignore"):
+            figures[name] = _mean(weight, total, sums[f"{name}_squares"] - total**2 / weight)
+    return figures
 
 
-def _mean(count: Floats, shift: Floats | float, first: Floats, second: Floats) -> tuple[Floats, Floats]:
-    """From the first two sums of powers of `value - shift`."""
-    mean = first / count
-    variance = np.maximum(second / count - mean**2, 0) / (count - 1)
-    return shift + mean, np.where(np.isinf(mean), np.inf, np.sqrt(variance))
+def _mean(weight: Floats, total: Floats, scatter: Floats) -> tuple[Floats, Floats]:
+    with np.errstate(all="ignore"):
+        error = np.sqrt(np.maximum(scatter, 0) / weight / (weight - 1))
+        return total / weight, np.where(np.isinf(total), np.inf, error)
 
 
-def _columns(pairs: list[tuple[Floats, Floats]], replicates: int | None) -> tuple[Floats, Floats]:
-    values, errors = np.array(pairs).transpose(1, 2, 0)
-    return values, errors if replicates else np.zeros_like(errors)
+def binomial_bounds(shares: Any, replicates: int, tail: float) -> tuple[Floats, Floats]:
+    """Clopper and Pearson's bounds on simulated shares. Each is wrong with probability `tail` at most."""
+    from scipy.special import betainccinv, betaincinv
+
+    hits = np.round(np.asarray(shares) * replicates)
+    low = np.where(hits > 0, betaincinv(hits, replicates - hits + 1, tail), 0.0)
+    high = np.where(hits < replicates, betainccinv(hits + 1, replicates - hits, tail), 1.0)
+    return low, high
+
+
+_WIDTH = len(Sums._fields)
 
 
 @kernel
@@ -149,25 +162,25 @@ def _sums(
     state: Any,
     excludes_zero: Any,
     truths: Floats,
+    sign: float,
     penalty: float,
 ) -> Floats:
-    sums = np.empty((len(truths), 15))
+    sums = np.empty((len(truths), _WIDTH))
     for s, truth in enumerate(truths):
-        total = covered = low = high = excluding = degenerate = failed = kept = 0.0
-        length1 = length2 = score1 = score2 = 0.0
-        first_failed = -1.0
-        # Powers are summed about a typical length, or a constant length would get a spurious error.
-        shift = length[rows[(bounds[s] + bounds[s + 1]) // 2]]
-        shift = shift if shift < math.inf else 0.0
+        total = kept = covered = low = high = excluding = degenerate = failed = infinite = 0.0
+        lengths = length_squares = scores = score_squares = 0.0
+        # Squares are summed about a typical length, or a constant length would get a spurious error.
+        typical = length[rows[(bounds[s] + bounds[s + 1]) // 2]]
+        typical = typical if typical < math.inf else 0.0
         for k in range(np.uint64(bounds[s]), np.uint64(bounds[s + 1])):
             row, weight = np.uint64(rows[k]), weights[k]
             total += weight
             if state[row] == FAILED:
                 failed += weight
-                first_failed = float(row) if first_failed < 0 else first_failed
                 continue
             kept += weight
-            excess = score = length[row] - shift
+            excess = length[row] - typical
+            score = sign * excess
             sound = weight if state[row] == SOUND else 0.0
             if upper[row] < truth:
                 low += sound
@@ -178,19 +191,35 @@ def _sums(
             else:
                 covered += sound
             excluding += weight if excludes_zero[row] else 0.0
-            degenerate += weight if length[row] == 0 else 0.0
-            length1 += weight * excess
-            length2 += weight * excess * excess
-            score1 += weight * score
-            score2 += weight * score * score
-        shares = (total, covered, low, high, excluding, degenerate, failed, kept, first_failed)
-        for column, value in enumerate(shares + (shift, length1, length2, shift, score1, score2)):  # noqa: RUF005
-            sums[s, column] = value
+            # A lower limit of 0 is the whole half line, and no point.
+            degenerate += weight if length[row] == 0 and (sign > 0 or state[row] != SOUND) else 0.0
+            infinite += weight if length[row] == math.inf else 0.0
+            lengths += weight * excess
+            length_squares += weight * excess * excess
+            scores += weight * score
+            score_squares += weight * score * score
+        own = Sums(
+            total=total,
+            kept=kept,
+            coverage=covered,
+            miss_low=low,
+            miss_high=high,
+            excludes_zero=excluding,
+            degenerate=degenerate,
+            failed=failed,
+            infinite=infinite,
+            length=typical * kept + lengths,
+            length_scatter=length_squares - lengths * lengths / kept,
+            score=sign * typical * kept + scores,
+            score_scatter=score_squares - scores * scores / kept,
+        )
+        for column in range(_WIDTH):
+            sums[s, column] = own[column]
     return sums
 
 
 @kernel
-def _middle(
+def _quantiles(
     bounds: Indices,
     rows: Indices,
     weights: Floats,

@@ -1,19 +1,21 @@
-"""A comparison, checked in full before any work starts."""
+"""Who is asked what, and where: checked in full before any work starts."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import product
+from numbers import Integral
 from typing import Any
 
 from ..count_problem import CountProblem
 from ..limits import MAX_REPLICATES, MAX_TABLE_ROWS
+from ..messages import unknown
 from ..method import IntervalMethod, Query
 from ..parameters import Number
 from ..problem import Problem
+from ..registry.discovery import Source
 from ..registry.lookup import MethodLike, get_method, get_problem, methods_for
-from .queries import make_query
-from .scenarios import Scenarios, make_scenarios
+from .scenarios import Scenarios
 
 DEFAULT_REPLICATES = 10_000
 _REPLICATES = Number("how many data sets to draw", low=1, high=MAX_REPLICATES, whole=True)
@@ -22,30 +24,86 @@ Methods = MethodLike | Iterable[MethodLike] | None
 
 
 @dataclass(frozen=True)
-class Request:
-    """Who is asked what."""
+class Plan:
+    """A comparison, a proof and users' own data all start from one of these."""
 
     problem: Problem
-    methods: tuple[IntervalMethod, ...]
     queries: tuple[Query, ...]  # one for each target and level
-    seed: int
-    exact: bool
+    labels: tuple[str, ...]
+    randomized: tuple[str, ...]  # among the labels
+    methods: tuple[IntervalMethod, ...] = ()  # none in a study that was loaded
+    scenarios: Scenarios = field(default_factory=Scenarios)  # none for a box, or for users' own data
+    replicates: int | None = None  # None for exact sums
+
+    @property
+    def seed(self) -> int:
+        return self.queries[0].seed[0]
+
+    @property
+    def tabled(self) -> list[str]:
+        """The methods that are tables: one interval for each outcome that the problem can list."""
+        listable = isinstance(self.problem, CountProblem)
+        return [label for label in self.labels if listable and label not in self.randomized]
+
+    @property
+    def untabled(self) -> list[str]:
+        """The methods that run on every replicate."""
+        tabled = self.tabled
+        return [label for label in self.labels if label not in tabled]
+
+    def over(self, scenarios: Scenarios, replicates: float | None = None, exact: bool = False) -> "Plan":
+        """The same questions in these scenarios, simulated or summed exactly."""
+        if exact and replicates is not None:
+            raise ValueError(
+                f"Exact sums draw nothing. Leave out either exact or replicates ({replicates:g})."
+            )
+        count = int(_REPLICATES.check("replicates", DEFAULT_REPLICATES if replicates is None else replicates))
+        if self.untabled and count * len(scenarios) > MAX_TABLE_ROWS:
+            raise ValueError(
+                f"{self.untabled[0]} runs on every replicate, and {count * len(scenarios):,} is past "
+                f"the limit of {MAX_TABLE_ROWS:,}. Take fewer replicates or scenarios."
+            )
+        return replace(self, scenarios=scenarios, replicates=None if exact else count)
 
 
-@dataclass(frozen=True)
-class Plan(Request):
-    """And where."""
+def make_plan(
+    methods: Methods,
+    *,
+    problem: Problem | str = "onoff",
+    level: float | Iterable[float] = 0.95,
+    target: str | Iterable[str] | None = None,
+    side: str = "two-sided",
+    exact: bool = False,
+    seed: int = 0,
+    plugins: Iterable[Source] = (),
+) -> Plan:
+    """With no `methods`, those of the problem's default ones that can do the job, and those of `plugins`."""
+    problem = get_problem(problem)
+    queries = make_queries(problem, level, target, side, seed)
 
-    scenarios: Scenarios
-    replicates: int | None  # None for exact sums
+    def checked(given: MethodLike) -> IntervalMethod:
+        method = get_method(given, problem.name)
+        for query in queries:
+            method.check_supports(query)
+        if exact:
+            require_tabled(problem, method, "exact coverage")
+        return method
 
-    def is_tabled(self, method: IntervalMethod) -> bool:
-        return is_tabled(self.problem, method)
-
-
-def is_tabled(problem: Problem, method: IntervalMethod) -> bool:
-    """Whether the method is a table: one interval for each outcome that the problem can list."""
-    return isinstance(problem, CountProblem) and not method.randomized
+    if methods is None:
+        served = [name for name, entry in methods_for(problem.name).items() if entry.default]
+        defaults, able = problem.default_methods or served, []
+        for name in defaults:
+            with suppress(ValueError):
+                able.append(checked(name))
+        added = [entry for source in plugins for entry in source.methods if entry.serves(problem.name)]
+        methods = [*able, *(entry.default or entry.name for entry in added)]
+        methods = methods or defaults  # when none is able, the first says why
+    by_label: dict[str, IntervalMethod] = {}
+    for method in map(checked, _as_list("method", methods)):
+        if by_label.setdefault(method.label, method) != method:
+            raise ValueError(f"Two different methods are both labelled {method.label!r}. Rename one.")
+    randomized = tuple(label for label, method in by_label.items() if method.randomized)
+    return Plan(problem, queries, tuple(by_label), randomized, tuple(by_label.values()))
 
 
 def require_tabled(problem: Problem, method: IntervalMethod, job: str) -> CountProblem:
@@ -64,62 +122,20 @@ def make_queries(
     side: str = "two-sided",
     seed: int = 0,
 ) -> tuple[Query, ...]:
-    asked = product(_listed("target", targets), _listed("level", levels))
+    asked = product(_as_list("target", targets), _as_list("level", levels))
     return tuple(dict.fromkeys(make_query(problem, level, target, side, seed) for target, level in asked))
 
 
-def make_request(
-    methods: Methods,
-    *,
-    problem: Problem | str = "onoff",
-    level: float | Iterable[float] = 0.95,
-    target: str | Iterable[str] | None = None,
-    side: str = "two-sided",
-    exact: bool = False,
-    seed: int = 0,
-    beside_defaults: Iterable[MethodLike] = (),
-) -> Request:
-    """With no `methods`, those of the problem's default ones that can do the job."""
-    problem = get_problem(problem)
-    queries = make_queries(problem, level, target, side, seed)
-
-    def checked(given: MethodLike) -> IntervalMethod:
-        method = get_method(given, problem.name)
-        for query in queries:
-            method.check_supports(query)
-        if exact:
-            require_tabled(problem, method, "exact coverage")
-        return method
-
-    if methods is None:
-        served = [name for name, entry in methods_for(problem.name).items() if entry.default]
-        defaults, able = problem.default_methods or served, []
-        for name in defaults:
-            with suppress(ValueError):
-                able.append(checked(name))
-        methods = [*able, *beside_defaults] or defaults  # when none is able, the first says why
-    by_label: dict[str, IntervalMethod] = {}
-    for method in map(checked, _listed("method", methods)):
-        if by_label.setdefault(method.label, method) != method:
-            raise ValueError(f"Two different methods are both labelled {method.label!r}. Rename one.")
-    return Request(problem, tuple(by_label.values()), queries, int(seed), exact)
+def make_query(problem: Problem, level: float, target: str | None, side: str, seed: Any = 0) -> Query:
+    target = problem.targets[0] if target is None else target
+    if target not in problem.targets:
+        raise unknown("target", target, problem.targets)
+    if isinstance(seed, bool) or not isinstance(seed, (int, Integral)) or int(seed) < 0:
+        raise ValueError(f"The seed must be a whole number of at least 0, not {seed!r}.")
+    return Query(level, target, side, problem.name, (int(seed),))
 
 
-def plan_for(request: Request, values: Mapping[str, Any], replicates: float | None = None) -> Plan:
-    scenarios = make_scenarios(request.problem, values)
-    if request.exact and replicates is not None:
-        raise ValueError(f"Exact sums draw nothing. Leave out either exact or replicates ({replicates:g}).")
-    count = int(_REPLICATES.check("replicates", DEFAULT_REPLICATES if replicates is None else replicates))
-    for method in request.methods:
-        if not is_tabled(request.problem, method) and count * len(scenarios) > MAX_TABLE_ROWS:
-            raise ValueError(
-                f"{method.label} runs on every replicate, and {count * len(scenarios):,} is past "
-                f"the limit of {MAX_TABLE_ROWS:,}. Take fewer replicates or scenarios."
-            )
-    return Plan(**vars(request), scenarios=scenarios, replicates=None if request.exact else count)
-
-
-def _listed(kind: str, values: Any) -> list[Any]:
+def _as_list(kind: str, values: Any) -> list[Any]:
     items = [values] if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
     if not items:
         raise ValueError(f"Give at least one {kind}.")

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -18,9 +18,9 @@ from ..problem import Problem
 class Scenarios:
     """An array for each parameter. Results show those in `shown`: all but optional ones left out."""
 
-    columns: dict[str, NDArray[Any]]
-    shown: tuple[str, ...]
-    size: int
+    columns: dict[str, NDArray[Any]] = field(default_factory=dict)
+    shown: tuple[str, ...] = ()
+    size: int = 0
 
     def __len__(self) -> int:
         return self.size
@@ -31,6 +31,16 @@ class Scenarios:
     def __getitem__(self, index: int) -> dict[str, Any]:
         """One scenario, as plain Python values. A whole-number parameter is an int."""
         return {name: column.item(index) for name, column in self.columns.items()}
+
+    def take(self, numbers: NDArray[np.int64]) -> "Scenarios":
+        columns = {name: column[numbers] for name, column in self.columns.items()}
+        return Scenarios(columns, self.shown, len(numbers))
+
+    @property
+    def middle(self) -> int:
+        """The number of the scenario that has each parameter's middle value."""
+        sizes = [len(set(column.tolist())) for column in self.columns.values()]
+        return int(np.ravel_multi_index([(size - 1) // 2 for size in sizes], sizes)) if sizes else 0
 
 
 def make_scenarios(problem: Problem, values: Mapping[str, Any]) -> Scenarios:

@@ -1,7 +1,8 @@
 """Draws that depend on the seed and on a scenario's own values alone."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,8 +14,8 @@ from ..limits import MAX_TABLE_ROWS
 from ..method import Data, Floats
 from ..problem import Problem, Scenario
 from ..progress import track
+from .outcomes import Indices, Table, Weights, distinct, outcomes_within
 from .scenarios import Scenarios
-from .table import Indices, Table, Weights, distinct, outcomes_within, tally
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,11 @@ class Replicates:
         for first, wanted, rng in self.streams(start, stop):
             skipped = max(0, start - first)
             yield first + skipped, self._draw(wanted, rng)[0][skipped:wanted]
+
+    def __getitem__(self, rows: slice) -> Data:
+        """These replicates' data."""
+        blocks = [vars(data) for _, data in self.blocks(*rows.indices(self.count)[:2])]
+        return Data(**{name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]})
 
     def truth(self, target: str) -> Floats:
         """The true value for each replicate and coordinate, as `(count, k)`."""
@@ -108,6 +114,25 @@ def _tally_scenario(problem: CountProblem, replicates: Replicates) -> _Tally:
             parts = [tally(*_joined(parts))]
             waiting = len(parts[0][1])
     return tally(*_joined(parts)) if len(parts) > 1 else parts[0]
+
+
+def tally(counts: Sequence[Indices], weights: Floats | None = None) -> tuple[list[Indices], Floats]:
+    """The distinct rows of some columns of counts, in order, and how often each occurs."""
+    lows = [int(column.min()) for column in counts]
+    shape = [int(column.max()) - low + 1 for column, low in zip(counts, lows, strict=True)]
+    if math.prod(shape) > 16 * len(counts[0]):
+        rows, places = distinct(counts)
+        return rows, np.bincount(places, weights).astype(np.float64)
+    # Small counts are binned: sorting them would cost more than drawing them did.
+    keys = counts[0] - lows[0]
+    for column, low, size in zip(counts[1:], lows[1:], shape[1:], strict=True):
+        keys *= size
+        keys += column
+        keys -= low
+    bins = np.bincount(keys, weights)
+    seen = np.flatnonzero(bins)
+    rows = [column + low for column, low in zip(np.unravel_index(seen, shape), lows, strict=True)]
+    return rows, bins[seen].astype(np.float64)
 
 
 def _joined(parts: list[_Tally]) -> _Tally:

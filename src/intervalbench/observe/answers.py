@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..engine.evaluate import evaluate, failure_text
-from ..engine.plan import Request
+from ..engine.plan import Plan
 from ..messages import describe, number_text
 from ..method import Data, Intervals
 from ..progress import track
@@ -18,20 +18,21 @@ from .columns import Observations
 @dataclass(frozen=True)
 class Answers:
     frame: pd.DataFrame  # a row for each observation, query and method
+    keys: list[str]  # the columns that say which observation and query a row is about
     title: str
     remarks: list[str]
     failures: list[str]
 
 
-def answer(request: Request, observations: Observations) -> Answers:
-    problem, queries = request.problem, request.queries
+def answer(plan: Plan, observations: Observations) -> Answers:
+    problem, queries = plan.problem, plan.queries
     data, shape = problem.observe(observations.values)
     parts, remarks, failures = [], [], []
-    for query, method in track(list(product(queries, request.methods)), "methods"):
+    for query, method in track(list(product(queries, plan.methods)), "methods"):
         ends = evaluate(method, data, query)
         width = ends.lower.size // len(data)
         part: dict[str, Any] = {"observation": np.repeat(np.arange(len(data)), width)}
-        part |= {name: getattr(query, name) for name in ("target", "level") if _varies(request, name)}
+        part |= {name: getattr(query, name) for name in ("target", "level") if _varies(plan, name)}
         part |= {"point": np.tile(np.arange(width), len(data))} if ends.lower.ndim > 1 else {}
         part |= {"method": method.label, "lower": ends.lower.ravel(), "upper": ends.upper.ravel()}
         part |= {"empty": ends.empty.ravel()}
@@ -48,14 +49,15 @@ def answer(request: Request, observations: Observations) -> Answers:
     inputs = _inputs(observations, data, shape).iloc[frame.pop("observation")].reset_index(drop=True)
     inputs.columns = pd.Index(_unlike(list(inputs.columns), set(frame.columns)))
     asked = {
-        name: getattr(queries[0], name) for name in ("target", "side", "level") if not _varies(request, name)
+        name: getattr(queries[0], name) for name in ("target", "side", "level") if not _varies(plan, name)
     }
     title = f"{problem.name}, {describe(asked)}"
-    return Answers(pd.concat([inputs, frame], axis=1), title, list(dict.fromkeys(remarks)), failures)
+    keys = [*inputs.columns, *(name for name in ("target", "level", "point") if name in frame)]
+    return Answers(pd.concat([inputs, frame], axis=1), keys, title, list(dict.fromkeys(remarks)), failures)
 
 
-def _varies(request: Request, name: str) -> bool:
-    return len({getattr(query, name) for query in request.queries}) > 1
+def _varies(plan: Plan, name: str) -> bool:
+    return len({getattr(query, name) for query in plan.queries}) > 1
 
 
 def _inputs(observations: Observations, data: Data, shape: tuple[int, ...]) -> pd.DataFrame:

@@ -16,13 +16,6 @@ from ..parameters import Number
 from ..problem import Problem
 from .sheet import SEPARATORS, Sheet, decimal_mark, is_ambiguous, plain_number, read_sheet
 
-# Letter case, spaces and punctuation do not count. Any other column goes by its own name.
-_USUAL_HEADERS = {
-    "y": ("y", "n_on", "cnt_on"),
-    "w": ("w", "n_off", "cnt_off"),
-    "m": ("m", "tau"),
-}
-_RATIOS = {("m",): "m = {m}", ("alpha",): "m = 1/{alpha}", ("t_on", "t_off"): "m = {t_off}/{t_on}"}
 _EXPOSURE = Number("an exposure", low=0)
 
 
@@ -41,14 +34,14 @@ def read_observations(
     decimal: str | None = None,
 ) -> Observations:
     """`given` are values for every row. `named` gives a role's header, where it is not a usual one."""
-    roles = [*problem.observed, *(("alpha", "t_on", "t_off") if "m" in problem.observed else ())]
+    roles = [role for name in problem.observed for way in _ways(problem, name) for role in way]
     for role in named:
         if role not in roles:
             raise unknown("role of a column", role, roles)
     if decimal not in (None, ".", ","):
         raise unknown("decimal mark", decimal, ["'.'", "','"])
-    sheet = read_sheet(file, lambda cells: sum(map(bool, _matches(cells, roles, named).values())))
-    matches = _matches(sheet.header, roles, named)
+    sheet = read_sheet(file, lambda cells: sum(map(bool, _matches(cells, problem, roles, named).values())))
+    matches = _matches(sheet.header, problem, roles, named)
     places = _choose(file, sheet.header, problem, matches, given, named)
     if not sheet.row_numbers:
         raise ValueError(f"{file} has a header and no observations.")
@@ -61,26 +54,25 @@ def read_observations(
     values = {
         role: cells.numbers(place, problem.observed.get(role, _EXPOSURE)) for role, place in places.items()
     }
-    if (
-        {"y", "w"} < values.keys()
-        and values.keys() & {"m", "alpha"}
-        and all(map(_ends_in_sum, values.values()))
-    ):
+    # Exposures add up, but a ratio that stands in one column does not.
+    ratios = {way[0] for name in problem.ratios for way in _ways(problem, name) if len(way) == 1}
+    if len(values) > 2 and values.keys() & ratios and all(map(_ends_in_sum, values.values())):
         raise ValueError(
             f"{file}, row {sheet.row_numbers[-1]} is the total of those above, but ratios do not add up. "
             "Delete it, or give it the ratio of the total exposures."
         )
     headers = {role: sheet.header[place] for role, place in places.items()}
     reading = [f"{role} = {header}" for role, header in headers.items() if role in problem.observed]
-    if "m" not in values and (ratio := next((key for key in _RATIOS if key[0] in values), None)):
-        reading.append(formula := _RATIOS[ratio].format(**headers))
-        with np.errstate(all="ignore"):
-            values["m"] = values.pop("t_off", 1) / values.pop(ratio[0])
-        cells.check(values["m"], problem.observed["m"], places[ratio[0]], formula)
+    for name, ways in problem.ratios.items():
+        for above, below in (way for way in ways if way[1] in values):
+            reading.append(formula := f"{name} = {headers[above] if above else 1}/{headers[below]}")
+            with np.errstate(all="ignore"):
+                values[name] = (values.pop(above) if above else 1) / values.pop(below)
+            cells.check(values[name], problem.observed[name], places[below], formula)
     for name, value in given.items():
         if np.size(value) > 1 or name in named:
             raise ValueError(f"With a file, give {name} as one value for every row or as a column, not both.")
-        shadowed = [role for key in _RATIOS for role in key] if name == "m" else [name]
+        shadowed = [role for way in _ways(problem, name) for role in way]
         unused = "".join(f", not {sheet.header[i]}" for role in shadowed for i in matches.get(role, ()))
         reading.append(f"{name} = {number_text(value)} as given{unused}")
     layout = SEPARATORS[sheet.separator] + (" and decimal commas" if mark == "," else "")
@@ -89,15 +81,21 @@ def read_observations(
     return Observations(values | dict(given), cells.kept(set(places.values())), summary)
 
 
+def _ways(problem: Problem, name: str) -> list[tuple[str, ...]]:
+    """The sets of columns that can each give `name`: its own, and those of each ratio, denominator first."""
+    return [(name,), *((below, above) if above else (below,) for above, below in problem.ratios.get(name, ()))]
+
+
 def _ends_in_sum(column: Floats) -> bool:
     return len(column) > 2 and column[-1] > 0 and math.isclose(column[-1], column[:-1].sum(), rel_tol=1e-3)
 
 
 def _plain(header: str) -> str:
+    """Letter case, spaces and punctuation do not count."""
     return re.sub(r"[\W_]", "", header.casefold())
 
 
-def _matches(header: list[str], roles: list[str], named: Mapping[str, str]) -> dict[str, list[int]]:
+def _matches(header: list[str], problem: Problem, roles: list[str], named: Mapping[str, str]) -> dict[str, list[int]]:
     """For each role, the columns that could play it. One that the user named plays no other."""
     plain = list(map(_plain, header))
     chosen = {
@@ -106,7 +104,7 @@ def _matches(header: list[str], roles: list[str], named: Mapping[str, str]) -> d
         for role, name in named.items()
     }
     free = [i for i in range(len(header)) if not any(i in places for places in chosen.values())]
-    usual = {role: set(map(_plain, _USUAL_HEADERS.get(role, [role]))) for role in roles}
+    usual = {role: set(map(_plain, [role, *problem.headers.get(role, ())])) for role in roles}
     return {role: [i for i in free if plain[i] in usual[role]] for role in roles} | chosen
 
 
@@ -124,16 +122,15 @@ def _choose(
             raise ValueError(f"{file} has no column {name!r} for {role}. {seen}")
     places: dict[str, int] = {}
     for name, column in problem.observed.items():
-        ways = list(_RATIOS) if name == "m" else [(name,)]
+        ways = _ways(problem, name)
         ways = [way for way in ways if set(way) & set(named)] or ways
         found = [way for way in ways if all(matches[role] for role in way)]
         rivals = [header[place] for way in found for role in way for place in matches[role]]
         if name in given or (not found and column.default is not None):
             continue
         if not found:
-            usual = ", ".join(_USUAL_HEADERS.get(name, [name])) + (
-                ", alpha, or t_on with t_off" * (name == "m")
-            )
+            others = [" with ".join(way) for way in _ways(problem, name)[1:]]
+            usual = ", ".join([name, *problem.headers.get(name, ()), *others])
             raise ValueError(
                 f"{problem.missing(name)} {file} has no such column ({usual}). {seen} "
                 f"Name one with --column {name}=HEADER, or give one value with --set {name}=VALUE."

@@ -4,7 +4,7 @@ import warnings
 from typing import Any
 
 from ..engine.evaluate import evaluate, failure_text
-from ..engine.queries import make_query
+from ..engine.plan import make_query
 from ..method import Intervals
 from ..problem import Problem
 from ..registry.lookup import MethodLike, get_method, get_problem
@@ -26,6 +26,25 @@ def interval(
     Bad input is a ValueError. Where the method fails, its message is in `errors`, under the observation's
     flat index, and a RuntimeWarning gives the first. Only randomized methods use `seed`.
 
+    Parameters
+    ----------
+    method : str or IntervalMethod
+        A name, a name with options, or an instance.
+    problem : str or Problem
+    level : float
+    target : str, optional
+    side : {"two-sided", "upper", "lower"}
+    seed : int
+    **observed
+        The problem's data. For counts, arrays are many observations, and broadcast.
+
+    Returns
+    -------
+    Intervals
+        With `lower` and `upper` in the shape of the data.
+
+    Examples
+    --------
     >>> ends = interval("im", y=5, w=2, m=0.8)
     >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
     0.000 8.798

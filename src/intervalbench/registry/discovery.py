@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from importlib import import_module, invalidate_caches
 from itertools import permutations
 from pathlib import Path
 from types import ModuleType
@@ -42,10 +43,31 @@ class Source:
     error: str | None = None
     file: Path | None = None
 
+    def defines(self, thing: IntervalMethod | Problem) -> bool:
+        """Whether its name, in this source, means it."""
+        methods = [entry.found for entry in self.methods]
+        return any(found is type(thing) or found is thing for found in [*methods, *map(type, self.problems)])
+
 
 def plugin_module(file: Path) -> str:
     stem = file.stem.replace(".", "_")
     return f"intervalbench_plugin_{stem}_{hashlib.sha256(bytes(file)).hexdigest()[:8]}"
+
+
+def module_names(folder: Path, package: str, private: bool = False) -> list[str]:
+    """The modules under a folder. A private one has a part that starts with `_`."""
+    names = []
+    for file in sorted(folder.rglob("*.py")):
+        parts = file.relative_to(folder).with_suffix("").parts
+        if not any(part.startswith("." if private else ("_", ".")) for part in parts):
+            names.append(".".join([package, *parts]).removesuffix(".__init__"))
+    return names
+
+
+def modules_of_plugin(path: Path) -> list[str]:
+    """A file is one module. A folder is a package, and is searched as the shipped methods are."""
+    name = plugin_module(path)
+    return [name, *module_names(path, name)] if path.is_dir() else [name]
 
 
 def check_helpers(files: Iterable[Path]) -> None:
@@ -61,20 +83,27 @@ def check_helpers(files: Iterable[Path]) -> None:
                 raise ValueError(f"{mine[name]} and {theirs[name]} would be one module, {name}. Rename one.")
 
 
-def run_file(file: Path) -> ModuleType:
-    name = plugin_module(file)
+def run_plugin(path: Path) -> list[ModuleType]:
+    name, *inner = modules_of_plugin(path)
+    file = path / "__init__.py" if path.is_dir() else path
     # Compiled from the source each time: a cached .pyc would miss an edit made within the same second.
-    code = compile(file.read_bytes(), file, "exec")
+    code = compile(b"" if path.is_dir() and not file.exists() else file.read_bytes(), file, "exec")
+    for loaded in [one for one in sys.modules if one.startswith(f"{name}.")]:
+        del sys.modules[loaded]
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(file)
-    if str(file.parent) not in sys.path:
-        sys.path.append(str(file.parent))
+    if path.is_dir():
+        module.__path__, module.__package__ = [str(path)], name
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    invalidate_caches()
     exec(code, vars(module))
-    return module
+    return [module, *map(import_module, inner)]
 
 
-def read_source(origin: str, load: Callable[[], object]) -> Source:
-    source = Source(origin)
+def read_source(origin: str, load: Callable[[], object], path: Path | None = None) -> Source:
+    """`load` gives a module, the modules of the plugin at `path`, or the one object of an entry point."""
+    source = Source(origin, file=path)
     try:
         loaded = load()
         if file := getattr(loaded, "__file__", None):
@@ -96,17 +125,18 @@ def read_source(origin: str, load: Callable[[], object]) -> Source:
 
 def _definitions(loaded: object) -> Iterator[Any]:
     """A module's own named classes and its `from_function` methods; or the one object of an entry point."""
-    if not isinstance(loaded, ModuleType):
+    if not isinstance(loaded, ModuleType | list):
         yield loaded
         return
-    seen = set()
-    for name, item in vars(loaded).items():
+    modules, seen = loaded if isinstance(loaded, list) else [loaded], set()
+    own = {module.__name__ for module in modules}
+    for name, item in (pair for module in modules for pair in vars(module).items()):
         if name.startswith("_") or id(item) in seen:
             continue
         seen.add(id(item))
         with suppress(TypeError):  # generic aliases pass for classes but fail issubclass
             if inspect.isclass(item) and issubclass(item, IntervalMethod | Problem):
-                if item.__module__ == loaded.__name__ and "name" in vars(item):
+                if item.__module__ in own and "name" in vars(item):
                     yield item
             elif isinstance(item, IntervalMethod) and not hasattr(item, "name"):
                 yield item

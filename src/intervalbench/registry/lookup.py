@@ -1,7 +1,7 @@
 """Finds methods and problems: those shipped, those under entry points, and those in plugin files."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache, partial
 from importlib import import_module
@@ -13,8 +13,8 @@ from ..messages import unknown
 from ..method import IntervalMethod
 from ..options import checked, default_of, option_fields, option_types
 from ..problem import Problem
-from ..specs import parse_spec
-from .discovery import Entry, Source, check_helpers, plugin_module, read_source, run_file
+from .discovery import Entry, Source, check_helpers, module_names, read_source, run_plugin
+from .specs import parse_spec
 
 ENTRY_POINT_GROUP = "intervalbench.methods"
 MethodLike = IntervalMethod | type[IntervalMethod] | str
@@ -24,7 +24,25 @@ _plugins: dict[Path, Source] = {}
 
 
 def load_plugin(path: str | Path) -> Source:
-    """Run a Python file and register the methods and problems in it. Loading it again replaces them."""
+    """Run a plugin, and register the methods and problems in it. Loading it again replaces them.
+
+    Parameters
+    ----------
+    path : str or Path
+        A Python file, or a folder of them, which is loaded as a package.
+
+    Returns
+    -------
+    Source
+        With the `methods` and `problems` that were found.
+
+    Examples
+    --------
+    >>> text = "import intervalbench as ib; wide = ib.from_function(lambda *_: (0, 99), 'wide')"
+    >>> _ = Path("wide.py").write_text(text)
+    >>> [entry.name for entry in load_plugin("wide.py").methods]
+    ['wide']
+    """
     source = try_plugin(path)
     if source.error:
         raise ValueError(f"The plugin {path} could not be loaded: {source.error}")
@@ -34,11 +52,11 @@ def load_plugin(path: str | Path) -> Source:
 def try_plugin(path: str | Path) -> Source:
     """As `load_plugin`, but a failure is kept in the source's `error`."""
     file = Path(path).resolve()
-    for source in (*_shipped(), *_published()):
+    for source in installed_sources():
         if source.file == file:
             return source
     check_helpers([*plugin_files(), file])
-    source = _plugins[file] = read_source(str(path), partial(run_file, file))
+    source = _plugins[file] = read_source(str(path), partial(run_plugin, file), file)
     if not (source.error or source.methods or source.problems):
         source.error = "it defines no IntervalMethod or Problem subclass with a `name`."
     _forget_lookups()
@@ -51,8 +69,8 @@ def forget_plugins() -> None:
 
 
 @contextmanager
-def plugins_imported(files: Sequence[Path]) -> Iterator[list[Source]]:
-    """For a while, discover everything again, with these plugins as `import_module` finds them."""
+def plugins_imported(files: Mapping[Path, Sequence[str]]) -> Iterator[list[Source]]:
+    """For a while, discover everything again, with each plugin's modules as `import_module` finds them."""
     before = dict(_plugins)
     check_helpers(files)
 
@@ -64,9 +82,7 @@ def plugins_imported(files: Sequence[Path]) -> Iterator[list[Source]]:
 
     register({})
     try:
-        register(
-            {file: read_source(str(file), partial(import_module, plugin_module(file))) for file in files}
-        )
+        register({file: read_source(str(file), partial(_imported, names), file) for file, names in files.items()})
         yield list(_plugins.values())
     finally:
         register(before)
@@ -76,18 +92,35 @@ def plugin_files() -> list[Path]:
     return [file for file, source in _plugins.items() if not source.error]
 
 
-def is_installed(module: str) -> bool:
-    """Whether the command line finds this module's methods without `--plugin`."""
-    published = [point.module for point in entry_points(group=ENTRY_POINT_GROUP)]
-    return module.partition(".")[0] in {name.partition(".")[0] for name in ("intervalbench", *published)}
+def _imported(names: Sequence[str]) -> list[object]:
+    return list(map(import_module, names))
+
+
+def installed_sources() -> list[Source]:
+    """What is found without `--plugin`."""
+    return [*_shipped(), *_published()]
+
+
+def plugin_sources() -> list[Source]:
+    return list(_plugins.values())
 
 
 def sources() -> list[Source]:
-    return [*_shipped(), *_published(), *_plugins.values()]
+    return [*installed_sources(), *plugin_sources()]
 
 
 def shipped_classes() -> dict[str, type]:
-    """The classes behind `intervalbench.methods`, by class name."""
+    """The classes behind `intervalbench.methods`, by class name.
+
+    Returns
+    -------
+    dict of type
+
+    Examples
+    --------
+    >>> shipped_classes()["Wald"].name
+    'wald'
+    """
     found = [entry.found for source in _shipped() for entry in source.methods]
     return {kind.__name__: kind for kind in found if isinstance(kind, type)}
 
@@ -189,12 +222,8 @@ def _with_broken(error: ValueError) -> ValueError:
 
 @cache
 def _shipped() -> list[Source]:
-    names = []
-    for folder in map(Path, import_module("intervalbench.methods").__path__):
-        for file in sorted(folder.rglob("*.py")):
-            parts = file.relative_to(folder).with_suffix("").parts
-            if not any(part.startswith(("_", ".")) for part in parts):
-                names.append(".".join(["intervalbench.methods", *parts]))
+    package = import_module("intervalbench.methods")
+    names = [name for folder in package.__path__ for name in module_names(Path(folder), package.__name__)]
     return [read_source(name, partial(import_module, name)) for name in names]
 
 

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ..method import as_names
-from ..options import default_of, option_fields
+from ..options import default_of, option_fields, value_text
 from ..problem import Problem
 from ..registry.discovery import Entry
 from ..registry.lookup import methods_for
-from ..specs import value_text
 from .terminal import WIDTH
 
 

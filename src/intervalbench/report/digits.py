@@ -1,4 +1,4 @@
-"""How many decimals a figure gets, in every table and sentence."""
+"""How a figure is written, in every table and sentence."""
 
 import math
 
@@ -10,7 +10,32 @@ def coverage_digits(level: float) -> int:
     return max(4, 2 - math.floor(math.log10(1 - level)))
 
 
+def coverage_text(coverage: float, level: float, digits: int | None = None) -> str:
+    """With more decimals, if it is under the level and would not look it."""
+    digits = digits or coverage_digits(level)
+    while digits < 13 and coverage < level - 1e-12 and round(coverage, digits) >= level:
+        digits += 1
+    return f"{coverage:.{digits}f}"
+
+
+def bound_text(bound: float, level: float, upwards: bool, digits: int | None = None) -> str:
+    """Rounded outwards, so that what is printed is still a bound, and on the same side of the level."""
+    for places in range(digits or coverage_digits(level), 14):
+        rounded = (math.ceil if upwards else math.floor)(round(bound * 10**places, 4)) / 10**places
+        if (rounded < level) == (bound < level):
+            break
+    return f"{rounded:.{places}f}"
+
+
 def length_digits(sizes: "pd.Series[float]") -> int:
     """Enough for four significant digits of a typical one."""
     typical = sizes[np.isfinite(sizes) & (sizes > 0)].median()
     return min(12, max(0, 3 - math.floor(math.log10(typical)))) if typical > 0 else 3
+
+
+def length_text(length: float) -> str:
+    return f"{length:.{length_digits(pd.Series([length]))}f}"
+
+
+def percent(share: float, digits: int = 10) -> str:
+    return f"{100 * share:.{digits}g}%"

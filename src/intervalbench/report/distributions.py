@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from ..engine.evaluate import evaluate
-from ..engine.plan import Methods, Request, make_request
+from ..engine.plan import Methods, Plan, make_plan
 from ..messages import error_text, unknown
 from ..method import Data, Distribution, IntervalMethod, Query
 from ..problem import Problem
-from .selection import percent, place_of
+from .digits import percent
+from .selection import place_of
 from .style import WIDTH, Figure, legend, look, styled
 
 _ENDINGS = (".pdf", ".svg", ".png")
@@ -28,24 +29,42 @@ def plot_distributions(
     seed: int = 0,
     **observed: Any,
 ) -> Figure:
-    """For one observation and each target: each method's distribution, if any, above its interval."""
-    return _draw(make_request(methods, problem=problem, level=level, side=side, seed=seed), observed)
+    """For one observation and each target: each method's distribution, if any, above its interval.
+
+    Parameters
+    ----------
+    methods : str, IntervalMethod or a list of them, optional
+    problem, level, side, seed
+        As for `interval`.
+    **observed
+        One observation.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        With a `caption`.
+
+    Examples
+    --------
+    >>> plot_distributions(["im", "wald"], y=5, w=2, m=0.8).savefig("figure.pdf")
+    """
+    return _draw(make_plan(methods, problem=problem, level=level, side=side, seed=seed), observed)
 
 
-def save_distributions(request: Request, observed: Mapping[str, Any], file: Path) -> None:
+def save_distributions(plan: Plan, observed: Mapping[str, Any], file: Path) -> None:
     form = file.suffix.lower()
     if form not in _ENDINGS:
         raise unknown("ending for a plot", file.suffix, _ENDINGS)
-    file.write_bytes(_draw(request, observed).rendered(form[1:]))
+    file.write_bytes(_draw(plan, observed).rendered(form[1:]))
 
 
 @styled
-def _draw(request: Request, observed: Mapping[str, Any]) -> Figure:
-    problem, methods, query = request.problem, request.methods, request.queries[0]
+def _draw(plan: Plan, observed: Mapping[str, Any]) -> Figure:
+    problem, methods, query = plan.problem, plan.methods, plan.queries[0]
     data = problem.observe(observed)[0]
     if len(data) != 1:
         raise ValueError(f"A plot of distributions shows one observation, not {len(data):,}.")
-    if any(other.level != query.level for other in request.queries):
+    if any(other.level != query.level for other in plan.queries):
         raise ValueError("A plot of distributions shows one level. Give only one.")
     served: dict[str, list[IntervalMethod]] = {}
     for target in problem.targets:

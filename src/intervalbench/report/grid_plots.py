@@ -1,6 +1,7 @@
 """Coverage and length across a study's scenarios."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
-from .selection import NoData, Result, Selection, percent, place_of
+from ..engine.results import Results
+from .digits import coverage_digits, percent
+from .selection import NoData, Selection, place_of
 from .style import INK, Figure, legend, look, name_rows, panels, styled, wrapped
 
 _MOST_PANELS = 12
@@ -17,15 +20,61 @@ _Z = 1.959964
 
 
 @styled
-def plot_coverage(result: Result, **where: Any) -> Figure:
-    """Coverage along the main parameter, with the nominal level and Monte Carlo bands."""
+def plot_coverage(result: Results, **where: Any) -> Figure:
+    """Coverage along the main parameter, with the nominal level and Monte Carlo bands.
+
+    Parameters
+    ----------
+    result : Results
+        From `compare`, `run` or `load`.
+    **where
+        One `target` and one `level`, and a value or a list for `method` or any parameter.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        With a `caption`.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> results = ib.compare(["im", "wald"], q="0:4:1", exact=True)
+    >>> ib.plot_coverage(results).savefig("figure.pdf")
+    """
     return _along(Selection.of(result, where), "coverage")
 
 
 @styled
-def plot_length(result: Result, **where: Any) -> Figure:
-    """Mean length along the main parameter."""
-    return _along(Selection.of(result, where), "length")
+def plot_length(result: Results, **where: Any) -> Figure:
+    """Mean length along the main parameter, or median length where a mean is infinite.
+
+    Parameters
+    ----------
+    result : Results
+        From `compare`, `run` or `load`.
+    **where
+        One `target` and one `level`, and a value or a list for `method` or any parameter.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        With a `caption`.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> results = ib.compare(["im", "wald"], q="0:4:1", exact=True)
+    >>> ib.plot_length(results).savefig("figure.pdf")
+    """
+    selection = Selection.of(result, where)
+    if not np.isinf(selection.rows["length"]).any():
+        return _along(selection, "length")
+    errors = result.standard_errors["median_length"]
+    page = _along(replace(selection, rows=selection.rows.assign(median_length_se=errors)), "median_length")
+    shares = selection.rows[np.isinf(selection.rows["length"])].groupby("method", sort=False)["infinite"].max()
+    each = [f"{percent(share, 3)} for {method}" if share > 0 else str(method) for method, share in shares.items()]
+    page.caption += f" Medians are shown, since some intervals are infinite: up to {', '.join(each)}."
+    return page
 
 
 def _along(selection: Selection, measure: str) -> Figure:
@@ -39,7 +88,8 @@ def _along(selection: Selection, measure: str) -> Figure:
     across = last if last in (2, 4) and (len(others) > 1 or last == 2) else 2 if len(parts) == 4 else 3
     height = (2.6 if len(parts) <= across else 1.9) if x else 0.27 * len(selection.methods) + 0.3
     page, axes = panels(len(parts), height, across, sharex=True, sharey=not x or measure == "coverage")
-    name = "coverage" if measure == "coverage" else f"mean {selection.length_name}"
+    kind = "mean" if measure == "length" else "median"
+    name = "coverage" if measure == "coverage" else f"{kind} {selection.length_name}"
     for one, part in zip(axes, parts, strict=True):
         one.set_title(wrapped(place_of(part.iloc[0], others), 102 // min(across, len(parts)) - 2))
         for place, (method, own) in enumerate(part.groupby("method", sort=False)):
@@ -138,8 +188,27 @@ def _zoom(axes: list[Axes], parts: list[pd.DataFrame], x: str, selection: Select
 
 
 @styled
-def plot_coverage_map(result: Result, **where: Any) -> Figure:
-    """Each method's coverage over two parameters, on one colour scale centred on the level."""
+def plot_coverage_map(result: Results, **where: Any) -> Figure:
+    """Each method's coverage over two parameters, on one colour scale centred on the level.
+
+    Parameters
+    ----------
+    result : Results
+        From `compare`, `run` or `load`.
+    **where
+        One `target` and one `level`, and a value or a list for `method` or any parameter.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        With a `caption`.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> results = ib.compare(["im", "wald"], q="0:4:1", b=[1, 3], exact=True)
+    >>> ib.plot_coverage_map(results).savefig("figure.pdf")
+    """
     selection = Selection.of(result, where)
     if len(selection.axes) < 2 or selection.rows[selection.axes[0]].nunique() < 3:
         raise NoData("A coverage map needs a grid over two numeric parameters.")

@@ -5,30 +5,51 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .extracts import SAMPLE_SIZE, sample_of
-from .selection import NoData, Result, Selection, percent, place_of
+from ..engine.results import Results
+from ..engine.sample import SAMPLE_SIZE, sample_of
+from .digits import coverage_digits, percent
+from .selection import NoData, Selection, place_of
 from .style import INK, MISS, MUTED, Figure, look, name_rows, panels, styled, wrapped
 
 
-def _sample(result: Result, where: dict[str, Any]) -> tuple[Selection, pd.DataFrame, str]:
+def _sample(result: Results, where: dict[str, Any]) -> tuple[Selection, pd.DataFrame, str]:
     """The study's middle scenario, which is stored; or that with the values in `where`."""
     selection = Selection.of(result, where)
     if chosen := where.keys() & selection.coordinates:
         raise ValueError(f"This figure is drawn at the middle value of {', '.join(chosen)}. Leave it out.")
     sample = selection.results.table("sample")
     if selection.matching(sample).empty:
-        comparison, middle = selection.results.replay(), sample.iloc[0]
-        fits = np.ones(len(comparison.plan.scenarios), dtype=bool)
+        views, middle = selection.results.replay(), sample.iloc[0]
+        fits = np.ones(len(views.plan.scenarios), dtype=bool)
         for name in selection.parameters:
-            fits &= np.isin(comparison.plan.scenarios.columns[name], where.get(name, middle[name]))
-        sample = sample_of(comparison, int(fits.argmax()))
+            fits &= np.isin(views.plan.scenarios.columns[name], where.get(name, middle[name]))
+        sample = sample_of(views, int(fits.argmax()))
     sample = selection.matching(sample)
     return selection, sample, place_of(sample.iloc[0], selection.parameters + selection.coordinates)
 
 
 @styled
-def plot_length_distribution(result: Result, **where: Any) -> Figure:
-    """How each method's length varies with the data, in one scenario: by default the middle one."""
+def plot_length_distribution(result: Results, **where: Any) -> Figure:
+    """How each method's length varies with the data, in one scenario: by default the middle one.
+
+    Parameters
+    ----------
+    result : Results
+        From `compare`, `run` or `load`.
+    **where
+        One `target` and one `level`, and a value or a list for `method` or any parameter.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        With a `caption`.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> results = ib.compare(["im", "wald"], q="0:4:1", exact=True)
+    >>> ib.plot_length_distribution(results).savefig("figure.pdf")
+    """
     selection, sample, place = _sample(result, where)
     finite = sample[np.isfinite(sample["length"])]
     if finite.empty:
@@ -38,7 +59,7 @@ def plot_length_distribution(result: Result, **where: Any) -> Figure:
     edges = np.linspace(low - pad, high + pad, 41)
     page, (axes,) = panels(1, 0.46 * len(selection.methods) + 0.1)
     for row, method in enumerate(selection.methods):
-        lengths = finite.loc[finite["method"] == method, "length"]
+        lengths = sample.loc[sample["method"] == method, "length"].dropna()
         if len(lengths):
             style, counts = look(method, selection.results.study["methods"]), np.histogram(lengths, edges)[0]
             base = row + 0.25
@@ -46,8 +67,12 @@ def plot_length_distribution(result: Result, **where: Any) -> Figure:
             axes.stairs(
                 heights, edges, baseline=base, fill=True, color=style["color"], alpha=0.35, linewidth=0
             )
-            axes.plot(lengths.quantile([0.05, 0.95]), [base] * 2, color=style["color"], solid_capstyle="butt")
-            axes.plot(lengths.median(), base, markersize=5, **style)
+            first, median, last = np.quantile(lengths, [0.05, 0.5, 0.95], method="inverted_cdf")
+            axes.plot(np.minimum([first, last], edges[-1]), [base] * 2, color=style["color"], solid_capstyle="butt")
+            axes.plot(median, base, markersize=5, **style)
+            if share := np.isinf(lengths).mean():
+                text = f"{percent(share, 3)} infinite"
+                axes.text(edges[-1], base - 0.1, text, color=style["color"], ha="right", va="bottom", fontsize=7.5)
     name_rows(axes, selection.methods)
     axes.set_xlabel(selection.length_name)
     page.caption = (
@@ -58,8 +83,27 @@ def plot_length_distribution(result: Result, **where: Any) -> Figure:
 
 
 @styled
-def plot_zip(result: Result, **where: Any) -> Figure:
-    """Intervals stacked from the best centred to the worst, in one scenario: by default the middle one."""
+def plot_zip(result: Results, **where: Any) -> Figure:
+    """Intervals stacked from the best centred to the worst, in one scenario: by default the middle one.
+
+    Parameters
+    ----------
+    result : Results
+        From `compare`, `run` or `load`.
+    **where
+        One `target` and one `level`, and a value or a list for `method` or any parameter.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        With a `caption`.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> results = ib.compare(["im", "wald"], q="0:4:1", exact=True)
+    >>> ib.plot_zip(results, q=1).savefig("figure.pdf")
+    """
     selection, sample, place = _sample(result, where)
     ends = sample[["lower", "upper"]].to_numpy()
     if not np.isfinite(ends).any():

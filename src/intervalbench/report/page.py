@@ -1,6 +1,5 @@
 """The report: one page that works offline, and its figures and tables as files for a paper."""
 
-import json
 from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -10,20 +9,24 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ..engine.results import Results
+from .digits import percent
+from .extracts import report_tables
 from .grid_plots import plot_coverage, plot_coverage_map, plot_length
 from .interval_plots import plot_length_distribution, plot_zip
+from .ranking import LENGTH_NAMES
 from .ranking_plots import plot_differences, plot_tradeoff
-from .results import Results
-from .selection import NoData, Result, Selection, percent, selections, text_of
+from .reproduce import study_file
+from .selection import NoData, Selection, selections, text_of
 from .style import Figure, look
-from .tables import SUFFIXES, format_table, heading, is_figure, readable, report_tables
+from .tables import SUFFIXES, format_table, heading, is_figure, readable
 from .verdicts import caveats, verdict
 
 FIGURES: dict[str, tuple[str, Callable[..., Figure]]] = {
     "coverage": ("Coverage", plot_coverage),
     "coverage-map": ("Coverage map", plot_coverage_map),
     "tradeoff": ("Length against worst coverage", plot_tradeoff),
-    "length": ("Mean length", plot_length),
+    "length": ("Length", plot_length),
     "length-distribution": ("Length distributions", plot_length_distribution),
     "zip": ("Zip plot", plot_zip),
     "differences": ("Paired differences", plot_differences),
@@ -38,9 +41,21 @@ _TEMPLATES = Environment(
 )
 
 
-def save_report(result: Result, file: str | Path) -> None:
-    """Write the report of a comparison or a study as one HTML file."""
-    Path(file).write_bytes(report_files(Results.of(result), forms=())["report.html"])
+def save_report(result: Results, file: str | Path) -> None:
+    """Write the report of a comparison or a study as one HTML file.
+
+    Parameters
+    ----------
+    result : Results
+        From `compare`, `run` or `load`.
+    file : str or Path
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ib.save_report(ib.compare("wald", exact=True), "report.html")
+    """
+    Path(file).write_bytes(report_files(result, forms=())["report.html"])
 
 
 def figure_name(kind: str, selection: Selection) -> str:
@@ -60,7 +75,7 @@ def report_files(results: Results, forms: tuple[str, ...] = ("pdf",)) -> dict[st
     files: dict[str, bytes] = {}
     tables, sections = report_tables(results), []
     for name, table in tables.items():
-        files |= {f"tables/{name}{end}": format_table(table, form).encode() for end, form in SUFFIXES.items()}
+        files |= {f"tables/{name}{end}": format_table(table, form).encode(errors="replace") for end, form in SUFFIXES.items()}
     for selection in selections(results):
         shown = []
         for kind, title, figure in _figures(selection):
@@ -71,6 +86,8 @@ def report_files(results: Results, forms: tuple[str, ...] = ("pdf",)) -> dict[st
             )
         sections.append(_answer(selection) | {"figures": shown})
     summary = results.summary
+    if "infinite" in summary and not summary["infinite"].any():
+        summary = summary.drop(columns="infinite")
     if len(summary) > _MOST_ROWS:
         summary = summary.loc[(summary["coverage"] - summary["level"]).nsmallest(_MOST_ROWS).index]
     page = _TEMPLATES.get_template("report.html").render(
@@ -80,18 +97,10 @@ def report_files(results: Results, forms: tuple[str, ...] = ("pdf",)) -> dict[st
         tables={name: _cells(table, results) for name, table in tables.items()},
         summary=_cells(summary.drop(columns="side"), results),
         rows=len(results.summary),
-        study_file=_study_file(results.study),
+        study_file=study_file(results),
         versions=results.manifest.get("versions", {}),
     )
     return files | {"report.html": page.encode(errors="replace")}
-
-
-def notebook_html(results: Results) -> str:
-    sections = [_answer(selection) for selection in selections(results)]
-    table = _cells(report_tables(results)["overview"], results)
-    return _TEMPLATES.get_template("notebook.html").render(
-        study=results.study, sections=sections, table=table
-    )
 
 
 def _figures(selection: Selection) -> Iterator[tuple[str, str, Figure]]:
@@ -106,8 +115,8 @@ def _answer(selection: Selection) -> dict[str, Any]:
 
 
 def _facts(results: Results) -> list[str]:
-    study = results.study
-    facts = [study["problem"], "upper limits" if study["side"] == "upper" else "two-sided intervals"]
+    study, side = results.study, results.study["side"]
+    facts = [study["problem"], "two-sided intervals" if side == "two-sided" else f"{LENGTH_NAMES[side]}s"]
     for name in study["scenarios"]:
         values = results.summary[name].unique()
         if len(values) > 5 and is_figure(results.summary[name]):
@@ -128,15 +137,3 @@ def _cells(table: pd.DataFrame, results: Results) -> dict[str, Any]:
         "rows": list(zip(zip(*columns.values(), strict=True), table["method"], low, strict=True)),
         "colours": {method: look(method, methods)["color"] for method in methods},
     }
-
-
-def _study_file(study: dict[str, Any]) -> str:
-    """These JSON values are TOML too."""
-
-    def lines(keys: dict[str, Any]) -> str:
-        return "".join(
-            f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items() if value != []
-        )
-
-    top = {key: value for key, value in study.items() if key != "scenarios"}
-    return f"{lines(top)}\n[scenarios]\n{lines(study['scenarios'])}"

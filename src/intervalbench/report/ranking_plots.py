@@ -4,27 +4,51 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
-from .digits import coverage_digits
-from .selection import NoData, Result, Selection, percent
+from ..engine.results import FALLS_SHORT, Results
+from .bounds import distances
+from .digits import coverage_digits, percent
+from .selection import NoData, Selection
 from .style import INK, MISS, MUTED, Figure, look, name_rows, panels, styled, wrapped
-from .verdicts import error_of_mean, gaps_from, standings
+from .standings import error_of_mean, gaps_from, standings
+
+_MEANS_AGREE = 0.01  # the bound is drawn if each mean over the grid is this near the mean over the box
 
 
 @styled
-def plot_tradeoff(result: Result, **where: Any) -> Figure:
-    """Mean length against worst coverage, with the bound on length where there is one."""
+def plot_tradeoff(result: Results, **where: Any) -> Figure:
+    """Mean length against worst coverage, with the bound on length where there is one.
+
+    Parameters
+    ----------
+    result : Results
+        From `compare`, `run` or `load`.
+    **where
+        One `target` and one `level`, and a value or a list for `method` or any parameter.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        With a `caption`.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> results = ib.compare(["im", "wald"], q="0:4:1", exact=True)
+    >>> ib.plot_tradeoff(results).savefig("figure.pdf")
+    """
     selection = Selection.of(result, where)
     table, level = standings(selection).set_index("method"), selection.level
-    bounds = selection.matching(selection.results.table("bounds"))
-    whole_box = selection.target == "q" and not {"q", "b"} & where.keys()
-    bounded = whole_box and len(bounds) and bounds["m"].nunique() == selection.rows["m"].nunique()
-    if bounded:
-        table["mean_length"] = bounds.groupby("method")["box_length"].mean()
-    table = table[np.isfinite(table["mean_length"])]
+    bound = _bound(selection, table)
+    # The headline's measure, and the median too where it alone can show a method.
+    hidden = np.isinf(table["mean_length"]) & np.isfinite(table["median_length"])
+    kind = "median" if table["by_median"].any() or (hidden.any() and not table["rank"].any()) else "mean"
+    table["size"] = table[f"{kind}_length"]
+    left_out, table = table[np.isinf(table["size"])], table[np.isfinite(table["size"])]
     if table.empty:
-        raise NoData("No method has a finite mean length.")
+        raise NoData("No method has a finite mean or median length.")
     page, (axes,) = panels(1, 3.1)
     # A collapse is drawn at the edge, with its value, so that the rest can be told apart.
     worst = table["worst_coverage"]
@@ -34,16 +58,18 @@ def plot_tradeoff(result: Result, **where: Any) -> Figure:
     labels = []
     for method, row in table.iterrows():
         style, inside = look(str(method), selection.results.study["methods"]), method in near.index
-        place = (row["worst_coverage"] if inside else low - 2 * room, row["mean_length"])
+        place = (row["worst_coverage"] if inside else low - 2 * room, row["size"])
         if selection.results.replicates:
-            errors = {"xerr": 1.96 * row["worst_coverage_se"] * inside, "yerr": 1.96 * row["mean_length_se"]}
-            axes.errorbar(*place, **errors, color=style["color"], linewidth=0.8)
-        face = style["color"] if row["holds_level"] else "white"
+            across = 1.96 * row["worst_coverage_se"] * inside
+            upwards = 1.96 * row["mean_length_se"] if kind == "mean" else 0
+            axes.errorbar(*place, xerr=across, yerr=upwards, color=style["color"], linewidth=0.8)
+        face = "white" if row["verdict"] == FALLS_SHORT else style["color"]
         axes.plot(*place, markersize=6.5, mfc=face, markeredgewidth=1.3, zorder=4, clip_on=False, **style)
         beyond = (
             "" if inside else f" (off the scale, at {row['worst_coverage']:.{coverage_digits(level) - 1}g})"
         )
-        labels.append((wrapped(str(method), 40) + beyond, place))
+        infinite = f" ({percent(row['infinite'], 3)} infinite)" if row["infinite"] > 0 else ""
+        labels.append((wrapped(str(method), 40) + infinite + beyond, place))
     axes.axvline(level, color=INK, linewidth=0.7, dashes=(4, 3))
     left = low - room * (1 if len(near) == len(worst) else 2)
     named = min(
@@ -60,22 +86,37 @@ def plot_tradeoff(result: Result, **where: Any) -> Figure:
     }
     axes.annotate("below the level", (level, 1), xycoords=("data", "axes fraction"), color=MISS, **edge)
     page.caption = (
-        f"Mean {selection.length_name} against the lowest coverage in the study, for {percent(level)} "
-        f"intervals for {selection.target}. A filled mark holds its level; the lowest of them is shortest."
+        f"{kind.capitalize()} {selection.length_name} against the lowest coverage in the study, for "
+        f"{percent(level)} intervals for {selection.target}. A hollow mark falls short of its level. Of the "
+        f"filled ones, the {'highest is best' if selection.side == 'lower' else 'lowest is shortest'}."
     )
     page.caption += " Bars are 95% Monte Carlo intervals." if selection.results.replicates else ""
-    if bounded:
-        bound = bounds["bound"].mean()
+    if len(left_out):
+        page.caption += f" Left out for an infinite {kind}: {', '.join(left_out.index)}."
+    if bound and kind == "mean":
         axes.axhline(bound, color=MUTED, linewidth=0.8)
         text = f"no method that is valid everywhere is below {bound:.4g}"
         edge |= {"xytext": (5, -4), "ha": "left"}
         axes.annotate(text, (0, bound), xycoords=("axes fraction", "data"), color=MUTED, **edge)
-        page.caption += " Lengths are integrated over the box of q and b, as the bound is."
     axes.margins(y=0.14)
     axes.set_xlabel("worst coverage" if selection.varying else "coverage")
-    axes.set_ylabel(f"mean {selection.length_name}")
+    axes.set_ylabel(f"{kind} {selection.length_name}")
     _name_points(axes, labels, level, barred=bool(selection.results.replicates))
     return page
+
+
+def _bound(selection: Selection, table: pd.DataFrame) -> float | None:
+    """The bound is on a mean over a box, so it is drawn only where the means shown stand for that."""
+    results = selection.results
+    bounds = selection.matching(distances(results))
+    same = all(
+        selection.rows[name].nunique() == (bounds if name in bounds else results.summary)[name].nunique()
+        for name in results.parameters
+    )
+    if bounds.empty or not same:
+        return None
+    gaps = bounds.groupby("method")["box_length"].mean() / table["mean_length"] - 1
+    return None if (gaps.abs() > _MEANS_AGREE).any() else float(bounds["bound"].mean())
 
 
 def _name_points(
@@ -111,8 +152,29 @@ def _name_points(
 
 
 @styled
-def plot_differences(result: Result, *, versus: str | None = None, **where: Any) -> Figure:
-    """Each method less `versus`, on the same data. By default that is the first method of the overview."""
+def plot_differences(result: Results, *, versus: str | None = None, **where: Any) -> Figure:
+    """Each method less `versus`, on the same data. By default that is the first method of the overview.
+
+    Parameters
+    ----------
+    result : Results
+        From `compare`, `run` or `load`.
+    versus : str, optional
+        A method's label.
+    **where
+        One `target` and one `level`, and a value or a list for `method` or any parameter.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        With a `caption`.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> results = ib.compare(["im", "wald"], q="0:4:1", exact=True)
+    >>> ib.plot_differences(results).savefig("figure.pdf")
+    """
     selection = Selection.of(result, where)
     ranked = list(standings(selection)["method"])
     if len(ranked) < 2:
@@ -139,5 +201,7 @@ def plot_differences(result: Result, *, versus: str | None = None, **where: Any)
     page.caption = f"Paired differences from {versus}, on the same data."
     if selection.varying:
         page.caption += f" A mark is the mean over the {selection.unit}s, and a pale bar their range."
+    if not np.isfinite(gaps["length"]).all():
+        page.caption += " Where an interval is infinite there is no difference in length to show."
     page.caption += " A line is a 95% Monte Carlo interval." if selection.results.replicates else ""
     return page

@@ -8,11 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..engine.comparison import Comparison
+from ..engine.results import Results
 from ..messages import describe, unknown
-from .results import Results
-
-Result = Comparison | Results
+from .ranking import LENGTH_NAMES
 
 
 class NoData(ValueError):
@@ -22,14 +20,15 @@ class NoData(ValueError):
 @dataclass(frozen=True, eq=False)
 class Selection:
     results: Results
-    rows: pd.DataFrame  # of the summary, with a column `below level`
+    rows: pd.DataFrame  # of the summary, beside their verdicts
 
     @classmethod
-    def of(cls, result: Result, where: Mapping[str, Any]) -> "Selection":
+    def of(cls, results: Results, where: Mapping[str, Any]) -> "Selection":
         """The target and the level default to the study's first."""
-        results = Results.of(result)
-        rows = results.summary.assign(**{"below level": results.below_level})
-        keys = rows.columns[: rows.columns.tolist().index("coverage")]
+        keys = _checked(results).key_columns
+        rows = results.summary.join(results.verdicts.drop(columns=keys))
+        if "infinite" not in rows:  # format 1 tells only whether there were any
+            rows["infinite"] = np.where(np.isinf(rows["length"]), np.nan, 0)
         first = {"target": results.study["targets"][0], "level": results.study["levels"][0]}
         for name, wanted in (first | dict(where)).items():
             if name not in keys:
@@ -52,8 +51,12 @@ class Selection:
         return float(self.rows["level"].iloc[0])
 
     @property
+    def side(self) -> str:
+        return str(self.results.study["side"])
+
+    @property
     def length_name(self) -> str:
-        return "upper limit" if self.results.study["side"] == "upper" else "length"
+        return LENGTH_NAMES[self.side]
 
     @property
     def methods(self) -> list[str]:
@@ -61,13 +64,11 @@ class Selection:
 
     @property
     def parameters(self) -> list[str]:
-        return list(self.results.study["scenarios"])
+        return self.results.parameters
 
     @cached_property
     def coordinates(self) -> list[str]:
-        columns = self.rows.columns.tolist()
-        between = columns[columns.index("level") + 1 : columns.index("coverage")]
-        return [name for name in between if self.rows[name].notna().any()]
+        return [name for name in self.results.coordinates if self.rows[name].notna().any()]
 
     @cached_property
     def varying(self) -> list[str]:
@@ -103,9 +104,14 @@ class Selection:
         return f"{name} ({meaning})" if 0 < len(meaning) <= 32 else name
 
 
-def selections(result: Result) -> Iterator[Selection]:
-    results = Results.of(result)
-    for target in results.study["targets"]:
+def _checked(results: Results) -> Results:
+    if not isinstance(results, Results):
+        raise ValueError(f"Give the result of compare, run or load, not a {type(results).__name__}.")
+    return results
+
+
+def selections(results: Results) -> Iterator[Selection]:
+    for target in _checked(results).study["targets"]:
         for level in results.study["levels"]:
             yield Selection.of(results, {"target": target, "level": level})
 
@@ -116,7 +122,3 @@ def text_of(value: Any) -> str:
 
 def place_of(row: Any, names: list[str]) -> str:
     return describe({name: row[name] for name in names}, ".6g")
-
-
-def percent(level: float) -> str:
-    return f"{100 * level:.10g}%"

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ..messages import unknown
-from .digits import coverage_digits, length_digits
+from .digits import bound_text, coverage_digits, coverage_text, length_digits
 from .formats import csv_text
-from .results import Results
-from .selection import Selection, selections
-from .verdicts import error_of_mean, gaps_from, overview, standings
 
 SUFFIXES = {".csv": "csv", ".md": "markdown", ".tex": "latex"}
-_SHARES = ("coverage", "miss_low", "miss_high")
+_BOUNDS = ("at_least", "at_most")
+_SHARES = ("coverage", "miss_low", "miss_high", *_BOUNDS)
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -32,9 +29,28 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
 
 
 def format_table(table: pd.DataFrame, form: str = "markdown") -> str:
-    """As `csv`, with every digit; or as `markdown` or `latex` (booktabs), rounded, with errors as `±`."""
+    """As `csv`, with every digit; or as `markdown` or `latex` (booktabs), rounded, with errors as `±`.
+
+    Parameters
+    ----------
+    table : DataFrame or Series
+        An index that is more than the numbers of rows is kept, and grouped headers are joined.
+    form : {"markdown", "latex", "csv"}
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> print(format_table(pd.DataFrame({"method": ["im"], "length": [8.2012], "length_se": [0.032]})), end="")
+    | method | length |
+    |---|---:|
+    | im | 8.201 ± 0.032 |
+    """
     if form not in SUFFIXES.values():
         raise unknown("table format", form, SUFFIXES.values())
+    table = _flat(table)
     if form == "csv":
         return csv_text(table)
     columns = readable(table)
@@ -51,19 +67,50 @@ def format_table(table: pd.DataFrame, form: str = "markdown") -> str:
 
 
 def save_table(table: pd.DataFrame, file: str | Path) -> None:
-    """Write a table in the format that the file's ending names: .csv, .md or .tex."""
+    """Write a table in the format that the file's ending names: .csv, .md or .tex.
+
+    Parameters
+    ----------
+    table : DataFrame or Series
+        As for `format_table`.
+    file : str or Path
+
+    Examples
+    --------
+    >>> save_table(pd.DataFrame({"method": ["im"], "length": [8.2]}), "table.tex")
+    """
     file = Path(file)
     if file.suffix.lower() not in SUFFIXES:
         raise unknown("ending for a table", file.suffix, SUFFIXES)
     file.write_text(format_table(table, SUFFIXES[file.suffix.lower()]), encoding="utf-8", newline="")
 
 
+def _flat(table: "pd.DataFrame | pd.Series[Any]") -> pd.DataFrame:
+    """Grouped headers are joined, and an index that says something becomes the first columns."""
+    table = pd.DataFrame(table)
+    if table.columns.nlevels > 1 or any(table.columns.names):
+        names = [
+            " ".join(_level_text(level, part) for level, part in zip(table.columns.names, parts, strict=True)).strip()
+            for parts in (name if isinstance(name, tuple) else [name] for name in table.columns)
+        ]
+        table = table.set_axis(names, axis=1)
+    index = table.index
+    if not any(index.names) and pd.api.types.is_integer_dtype(index):  # the numbers of rows
+        return table
+    repeated = [name for name in index.names if name in table and index.get_level_values(name).equals(pd.Index(table[name]))]
+    return table.drop(columns=repeated).reset_index(allow_duplicates=True)
+
+
+def _level_text(level: object, value: object) -> str:
+    """A number says little without the name of its level."""
+    return f"{level}={value:g}" if level and isinstance(value, int | float) else str(value)
+
+
 def readable(table: pd.DataFrame) -> dict[str, list[str]]:
     """Each column as text. A standard error joins its figure."""
-    level = table["level"].max() if "level" in table and len(table) and is_figure(table["level"]) else 0.95
-    digits, columns = coverage_digits(level if 0 < level < 1 else 0.95), {}
+    digits, columns = coverage_digits(table["level"].max() if _has_levels(table) else 0.95), {}
     for name in table:
-        if str(name).endswith("_se") and str(name)[:-3] in table:
+        if (str(name).endswith("_se") and str(name)[:-3] in table) or (name == "holds_level" and "verdict" in table):
             continue
         form = _form(str(name), table[name], digits)
         spread = table.get(f"{name}_se", pd.Series([0.0]))
@@ -71,6 +118,8 @@ def readable(table: pd.DataFrame) -> dict[str, list[str]]:
         if typical > 0 and form.endswith("f"):  # enough decimals for the errors to show
             form = f".{max(int(form[1:-1]), min(8, -math.floor(math.log10(typical))))}f"
         columns[name] = [_cell(value, form) for value in table[name].tolist()]
+        if str(name).endswith(("coverage", *_BOUNDS)) and _has_levels(table) and is_figure(table[name]):
+            columns[name] = _against_levels(str(name), table, int(form[1:-1]))
         if typical > 0:
             errors = [_cell(value, form) for value in spread.tolist()]
             columns[name] = [
@@ -78,6 +127,23 @@ def readable(table: pd.DataFrame) -> dict[str, list[str]]:
                 for a, b in zip(columns[name], errors, strict=True)
             ]
     return columns  # type: ignore[return-value]
+
+
+def _has_levels(table: pd.DataFrame) -> bool:
+    levels = table.get("level", pd.Series())
+    return len(levels) > 0 and is_figure(levels) and bool(levels.between(0, 1, inclusive="neither").all())
+
+
+def _against_levels(name: str, table: pd.DataFrame, digits: int) -> list[str]:
+    """A coverage under its level never prints as the level, and a bound is rounded outwards."""
+
+    def text(value: float, level: float) -> str:
+        if name.endswith(_BOUNDS):
+            return bound_text(value, level, name.endswith("at_most"), digits)
+        return coverage_text(value, level, digits)
+
+    pairs = zip(table[name].tolist(), table["level"].tolist(), strict=True)
+    return [text(value, level) if math.isfinite(value) else "" for value, level in pairs]
 
 
 def is_figure(column: "pd.Series[Any]") -> bool:
@@ -95,9 +161,9 @@ def _form(name: str, column: "pd.Series[Any]", digits: int) -> str:
         return "+.1%" if name == "over_bound" else ".1%"
     if name.endswith(("length", "interval_score", "bound")) and is_figure(column):
         return f".{length_digits(column.abs())}f"
-    return (
-        ".3g" if name in ("failed", "degenerate", "excludes_zero") else ".10g" if name == "level" else ".6g"
-    )
+    if name in ("failed", "degenerate", "excludes_zero", "infinite"):
+        return ".3g"
+    return ".10g" if name == "level" else ".6g"
 
 
 def _cell(value: Any, form: str) -> str:
@@ -115,62 +181,3 @@ def markdown_text(text: str) -> str:
 
 def _latex_text(text: str) -> str:
     return re.sub(r"^-(?=\d)", "$-$", "".join(_LATEX.get(character, character) for character in text))
-
-
-def report_tables(results: Results) -> dict[str, pd.DataFrame]:
-    """The short tables of a report, by name: those that the study has data for."""
-    ranked = overview(results)
-    dull = [] if ranked["failed"].any() else ["failed"]
-    dull += [] if ranked["worst_at"].any() else ["worst_at", "share_below", "mean_coverage"]
-    tables = {
-        "overview": ranked.drop(columns=dull),
-        "bounds": _bounds(results),
-        "differences": pd.DataFrame(_differences(results)),
-        "diagnostics": _diagnostics(results),
-        "failures": _failures(results),
-    }
-    return {name: table for name, table in tables.items() if len(table)}
-
-
-def _bounds(results: Results) -> pd.DataFrame:
-    bounds = results.table("bounds")
-    parts = []
-    for (m, level), part in bounds.groupby(["m", "level"], sort=False):
-        ranked = standings(Selection.of(results, {"target": "q", "level": level, "m": m}))
-        parts.append(ranked[["method", "holds_level", "worst_coverage"]].merge(part))
-    if not parts:
-        return bounds
-    table = pd.concat(parts, ignore_index=True)
-    table["over_bound"] = table["box_length"] / table["bound"] - 1
-    return table[
-        ["method", "m", "level", "holds_level", "worst_coverage", "box_length", "bound", "over_bound"]
-    ]
-
-
-def _differences(results: Results) -> Iterator[dict[str, Any]]:
-    for selection in selections(results):
-        reference, *others = standings(selection)["method"]
-        gaps = gaps_from(selection, reference)
-        for method in others:
-            own = gaps[gaps["method"] == method]
-            row = {
-                "method": method,
-                "versus": reference,
-                "target": selection.target,
-                "level": selection.level,
-            }
-            for name in ("coverage", "length"):
-                row |= {name: own[name].mean(skipna=False), f"{name}_se": error_of_mean(own, name, selection)}
-            yield row
-
-
-def _diagnostics(results: Results) -> pd.DataFrame:
-    groups = results.diagnostics.groupby(["method", "target", "level", "diagnostic"], sort=False)
-    return groups.agg({"mean": "mean", "min": "min", "max": "max"}).reset_index()
-
-
-def _failures(results: Results) -> pd.DataFrame:
-    keys = ["method", "target", "level"]
-    shares = results.summary.groupby(keys, sort=False)["failed"].mean().reset_index()
-    first = results.failures.drop_duplicates(keys)[[*keys, "input", "error"]]
-    return shares.merge(first).rename(columns={"input": "first_input"}) if len(first) else first

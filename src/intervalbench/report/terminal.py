@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..count_problem import CountProblem
+from ..engine.results import FALLS_SHORT, NO_SHORTFALL, Results
 from ..messages import describe
-from .digits import coverage_digits, length_digits
+from .digits import bound_text, coverage_digits, coverage_text, length_digits, percent
+from .ranking import LENGTH_NAMES, ranked
 
 if TYPE_CHECKING:
-    from ..engine.comparison import Comparison
     from ..observe.answers import Answers
     from ..proof.tables import Survey
 
@@ -23,36 +23,71 @@ _LABEL = 20
 _Columns = dict[str, list[str]]
 
 
-def comparison(result: Comparison) -> str:
-    plan, summary = result.plan, result.summary
-    keys = list(summary.columns[1 : summary.columns.tolist().index("coverage")])
-    frame = _ranked(summary, keys, ~result.below_level, "length")
+def comparison(results: Results) -> str:
+    study, keys, side = results.study, results.key_columns[1:], results.study["side"]
+    frame = results.summary.join(results.verdicts.drop(columns=results.key_columns))
+    frame = ranked(frame, keys, ~results.below_level, side, "length")
     digits = coverage_digits(frame["level"].max())
-    coverage = _figures(frame["coverage"], f".{digits}f")
+    coverage = [coverage_text(*pair, digits) for pair in zip(frame["coverage"], frame["level"], strict=True)]
     length = _lengths(frame["length"])
-    if plan.replicates:
+    if results.replicates:
         coverage = _with_errors(coverage, _figures(frame["coverage_se"], f".{digits}f"))
         length = _with_errors(length, _lengths(frame["length_se"], like=frame["length"]))
-    columns = {"rank": frame["rank"].tolist(), "method": frame["method"].tolist()}
-    columns |= {"coverage  ": _marked(coverage, frame["holds"]), "length": length}
+    marks = frame["verdict"].map({FALLS_SHORT: "*", NO_SHORTFALL: "?"}).fillna(" ")
+    columns = {
+        "rank": _ranks(frame),
+        "method": frame["method"].tolist(),
+        "coverage  ": [f"{text} {mark}" for text, mark in zip(coverage, marks, strict=True)],
+        "lower limit" if side == "lower" else "length": length,
+    }
+    if frame["infinite"].any():
+        columns["median"] = _lengths(frame["median_length"])
+        columns["infinite"] = [percent(share, 2) for share in frame["infinite"]]
     if frame["failed"].any():
         columns["failed"] = _figures(frame["failed"], ".2g")
     extras = {
         name.replace("_", " "): _figures(frame[name], f".{digits}f") for name in ("miss_low", "miss_high")
     }
-    notes = ["Ranked by length among the methods that hold their level."]
-    if not frame["holds"].all():
-        how = "Significantly below the level (one-sided p < 0.01)" if plan.replicates else "Below the level"
-        notes.append(f"* {how}, so not ranked.")
-    if plan.replicates:
-        notes.append("± is one Monte Carlo standard error.")
-    if len(plan.scenarios) == 1 and isinstance(plan.problem, CountProblem):
+    notes = list(_notes(frame, results))
+    if frame["exact"].any() and len(frame.drop_duplicates(results.parameters or "side")) == 1:
         notes.append("One point can flatter a method: `worst-case` searches a whole box.")
-    source = f"{plan.replicates:,} replicates, seed {plan.seed}" if plan.replicates else "exact sums"
-    return _page(frame, keys, f"{plan.problem.name}, {source}", columns, notes, extras)
+    source = f"{results.replicates:,} replicates, seed {study['seed']}" if results.replicates else "exact sums"
+    return _page(frame, keys, f"{study['problem']}, {source}", columns, notes, extras)
 
 
-def failures(result: Comparison) -> Iterator[str]:
+def _notes(frame: pd.DataFrame, results: Results) -> Iterator[str]:
+    side, verdict = results.study["side"], frame["verdict"]
+    short, unsure = frame[verdict == FALLS_SHORT], frame[verdict == NO_SHORTFALL]
+    measure = "lower limit, the highest first," if side == "lower" else "length"
+    yield f"Ranked by {measure} among the methods that {'do not fall short' if len(unsure) else 'hold their level'}."
+    if frame["by_median"].any():
+        yield f"Where a mean {LENGTH_NAMES[side]} is infinite, medians are ranked."
+    if not results.replicates:
+        yield from ["* Below the level, so not ranked."] * bool(len(short))
+        return
+    if short["exact"].any():
+        lows = _bounds(short[short["exact"]], "at_most")
+        yield f"* Below the level, so not ranked. By exact sums, coverage falls to at most {lows}."
+    if not short["exact"].all():
+        which = "Any other is s" if short["exact"].any() else "* S"
+        yield f"{which}ignificantly below the level (one-sided p < 0.01), so not ranked."
+    if len(unsure):
+        yield f"? No shortfall found by simulation. Coverage could be as low as {_bounds(unsure, 'at_least')}."
+    yield "± is one Monte Carlo standard error." + " The verdicts rest on exact sums." * bool(frame["exact"].all())
+
+
+def _bounds(rows: pd.DataFrame, name: str) -> str:
+    """Each method's lowest, at each level."""
+    lowest = rows.groupby(["method", "level"], sort=False)[name].min().reset_index().to_dict("records")
+    several = rows["level"].nunique() > 1
+    return ", ".join(
+        f"{bound_text(row[name], row['level'], upwards=name == 'at_most')} for {row['method']}"
+        + f" at {percent(row['level'])}" * several
+        for row in lowest
+    )
+
+
+def failures(result: Results) -> Iterator[str]:
     if result.summary["failed"].any():
         for row in result.failures.drop_duplicates("method").to_dict("records"):
             yield f"{row['method']} failed, first on {row['input']}. {row['error']}"
@@ -60,7 +95,7 @@ def failures(result: Comparison) -> Iterator[str]:
 
 def worst_cases(survey: Survey) -> str:
     frame = survey.frame
-    frame = _ranked(frame, survey.keys, frame["holds"], "mean_length")
+    frame = ranked(frame, survey.keys, frame["holds"], frame["side"].iloc[0])
     digits = coverage_digits(frame["level"].max()) + 2
     places = frame[survey.ranged].to_numpy()
     columns = {
@@ -82,9 +117,9 @@ def worst_cases(survey: Survey) -> str:
 
 
 def calibrations(survey: Survey) -> str:
-    frame = _ranked(survey.frame, survey.keys, survey.frame["nominal_level"].notna(), "mean_length")
+    frame = ranked(survey.frame, survey.keys, survey.frame["nominal_level"].notna(), survey.frame["side"].iloc[0])
     columns = {
-        "rank": frame["rank"].tolist(),
+        "rank": _ranks(frame),
         "method": frame["method"].tolist(),
         "nominal level": [text.replace("-", "none") for text in _figures(frame["nominal_level"], ".10g")],
         "proved": _floored(frame["bound"], coverage_digits(frame["level"].max()) + 1),
@@ -103,8 +138,7 @@ def answers(result: Answers) -> str:
     columns = {"method": frame["method"].tolist()}
     width = (frame["upper"] - frame["lower"]).where(lambda width: width > 0, frame["upper"].abs())
     columns |= {name: _lengths(frame[name], like=width) for name in ("lower", "upper")}
-    keys = list(frame.columns[: frame.columns.tolist().index("method")])
-    return _page(frame, keys, result.title, columns, result.remarks)
+    return _page(frame, result.keys, result.title, columns, result.remarks)
 
 
 def _page(
@@ -166,15 +200,8 @@ def _wrapped(text: str) -> list[str]:
     return textwrap.wrap(text, WIDTH, break_on_hyphens=False)
 
 
-def _ranked(frame: pd.DataFrame, keys: Sequence[str], holds: pd.Series[bool], length: str) -> pd.DataFrame:
-    """Within each group: the methods that hold their level, shortest first; then the rest, best first."""
-    group = frame.groupby(list(keys), sort=False, dropna=False).ngroup()
-    merit = np.where(holds, frame[length], -frame.get("coverage", frame[length]))
-    frame = frame.assign(holds=holds, group=group).iloc[np.lexsort((merit, ~holds, group))]
-    ranks = frame.groupby("group").cumcount() + 1
-    return frame.assign(
-        rank=[str(rank) if ok else "-" for rank, ok in zip(ranks, frame["holds"], strict=True)]
-    )
+def _ranks(frame: pd.DataFrame) -> list[str]:
+    return [str(rank or "-") for rank in frame["rank"]]
 
 
 def _figures(values: Iterable[Any], form: str) -> list[str]:

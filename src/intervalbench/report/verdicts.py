@@ -1,124 +1,112 @@
-"""The answer: which methods hold their level, where the others fail, and which valid one is shortest."""
+"""The answer in words: which methods hold their level, where the others fail, and which is shortest."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..engine.comparison import SIGNIFICANCE, below_level
-from .digits import coverage_digits
-from .selection import Result, Selection, percent, place_of, selections, text_of
+from ..engine.results import FALLS_SHORT, HOLDS, NO_SHORTFALL, Results
+from .digits import bound_text, coverage_digits, coverage_text, length_text, percent
+from .selection import Selection, place_of, selections, text_of
+from .standings import error_of_mean, gaps_from, standings
+
+_Row = dict[Any, Any]
 
 
-def overview(result: Result) -> pd.DataFrame:
-    """A row for each target, level and method: those that hold their level first, shortest first."""
-    return pd.concat(map(standings, selections(result)), ignore_index=True)
+def findings(results: Results) -> str:
+    """The answer in plain words: a paragraph for each target and level.
 
+    Parameters
+    ----------
+    results : Results
+        From `compare`, `run` or `load`.
 
-def findings(result: Result) -> str:
-    """The answer in plain words: a paragraph for each target and level."""
-    return "\n\n".join(" ".join([*verdict(one), *caveats(one)]) for one in selections(result))
+    Returns
+    -------
+    str
 
-
-def standings(selection: Selection) -> pd.DataFrame:
-    rows = []
-    for method, own in selection.rows.groupby("method", sort=False):
-        worst = own.iloc[int(own["coverage"].argmin())]
-        row = {"method": method, "target": selection.target, "level": selection.level}
-        row |= {"holds_level": _holds(own, selection), "share_below": own["below level"].mean()}
-        row |= {"worst_coverage": worst["coverage"], "worst_coverage_se": worst["coverage_se"]}
-        row |= {"worst_at": place_of(worst, selection.varying), "mean_coverage": own["coverage"].mean()}
-        row |= {"mean_length": own["length"].mean(skipna=False)}
-        row |= {"mean_length_se": error_of_mean(own, "length", selection), "failed": own["failed"].mean()}
-        rows.append(row)
-    table = pd.DataFrame(rows)
-    merit = np.where(table["holds_level"], table["mean_length"], -table["worst_coverage"])
-    return table.iloc[np.lexsort((merit, ~table["holds_level"]))].reset_index(drop=True)
-
-
-def error_of_mean(rows: pd.DataFrame, measure: str, selection: Selection) -> float:
-    """Scenarios are independent. A scenario's coordinates are not, so their errors are taken to add."""
-    errors = rows[f"{measure}_se"]
-    if selection.coordinates:
-        errors = errors.groupby([rows[name] for name in selection.parameters] or np.zeros(len(rows))).sum()
-    return math.hypot(*errors) / len(rows)
-
-
-def gaps_from(selection: Selection, reference: str) -> pd.DataFrame:
-    """The paired differences, turned so that each row is its `method` less `reference`."""
-    table = selection.matching(selection.results.differences)
-    turned = table[table["method"] == reference]
-    turned = turned.assign(method=turned["versus"], coverage=-turned["coverage"], length=-turned["length"])
-    return pd.concat([table[table["versus"] == reference], turned])
-
-
-def _holds(own: pd.DataFrame, selection: Selection) -> bool:
-    """Chance alone puts one simulated row in a hundred below its level, so the rows are judged together.
-
-    Half of that error rate goes to any row that is far below, and half to too many that are a little below.
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ib.findings(ib.compare(["im", "wald"], exact=True)).split(". ")[0]
+    'im holds its 95% level for q in this scenario'
     """
-    replicates = selection.results.replicates
-    if (own["failed"] == 1).any():
-        return False
-    if not replicates or len(own) == 1:
-        return not own["below level"].any()
-    from scipy.special import bdtrc
-
-    too_many = bdtrc(int(own["below level"].sum()) - 1, len(own), SIGNIFICANCE) < SIGNIFICANCE / 2
-    far_below = below_level(own, replicates, SIGNIFICANCE / 2 / len(own)).any()
-    return not (far_below or (too_many and not selection.coordinates))
+    return "\n\n".join(" ".join([*verdict(one), *caveats(one)]) for one in selections(results))
 
 
 def verdict(selection: Selection) -> Iterator[str]:
     """The first sentence is the headline."""
     table = standings(selection)
-    valid, count = table[table["holds_level"]], len(selection.rows) // len(table)
+    holding, unsure, short = (table[table["verdict"] == kind] for kind in (HOLDS, NO_SHORTFALL, FALLS_SHORT))
+    count = len(selection.rows) // len(table)
     where = _among(count, count, selection) if count > 1 else "in this scenario"
-    claim = f"{percent(selection.level)} level for {selection.target} {where}"
-    if valid.empty:
-        yield f"No method holds its {claim}."
+    claim = f"{percent(selection.level)} level for {selection.target}"
+    if len(holding):
+        verb = "holds its" if len(holding) == 1 else "hold their"
+        yield f"{_listed(list(holding['method']))} {verb} {claim} {where}."
+    if len(unsure):
+        yield f"No shortfall found for {_listed(list(unsure['method']))}, at the {claim}."
+        lows = [
+            f"{bound_text(row['worst_at_least'], selection.level, upwards=False)} for {row['method']}"
+            for row in unsure.to_dict("records")
+        ]
+        yield f"That rests on a simulation: coverage could be as low as {_listed(lows)}."
+    if len(short) == len(table):
+        yield f"No method holds its {claim} {where}."
     else:
-        yield f"{_listed(list(valid['method']))} {'holds its' if len(valid) == 1 else 'hold their'} {claim}."
-        yield from _shortest(valid, selection)
-    for row in table[~table["holds_level"]].to_dict("records"):
+        yield _shortest(table[table["rank"] > 0], selection)
+    for row in short.to_dict("records"):
         yield _shortfall(row, selection)
+    for row in table[np.isinf(table["mean_length"])].to_dict("records"):
+        share = f"{percent(row['infinite'], 3)} of the" if row["infinite"] > 0 else "some"
+        yield f"{row['method']} gave an infinite {selection.length_name} for {share} data."
     for row in table[table["failed"] > 0].to_dict("records"):
-        share = f"{100 * row['failed']:.3g}%"
+        share = percent(row["failed"], 3)
         yield f"{row['method']} gave no interval for {share} of the data, which counts as a miss."
 
 
-def _shortest(valid: pd.DataFrame, selection: Selection) -> Iterator[str]:
-    best, *others = valid.to_dict("records")
-    size = f"a mean {selection.length_name} of {_four_digits(best['mean_length'])}"
-    if not others or not np.isfinite(best["mean_length"]):
-        yield f"It has {size}." if not others else "None of these has a finite mean length."
-        return
+def _shortest(rivals: pd.DataFrame, selection: Selection) -> str:
+    best, *others = rivals.to_dict("records")
+    kind = "median" if best["by_median"] else "mean"
+    size = best[f"{kind}_length"]
+    if not np.isfinite(size):
+        return f"{'None of these has a' if others else 'It has no'} finite mean or median {selection.length_name}."
+    has = f"a {kind} {selection.length_name} of {length_text(size)}"
+    if not others:
+        return f"It has {has}."
     second, gaps = others[0], gaps_from(selection, best["method"])
-    gap = second["mean_length"] - best["mean_length"]
-    opening = f"Of these, {best['method']} is shortest, with {size}"
-    if gap == 0 or gap < 2 * error_of_mean(gaps[gaps["method"] == second["method"]], "length", selection):
-        yield f"{opening}, but {second['method']} cannot be told from it."
+    if best["by_median"]:
+        errors = selection.matching(selection.results.standard_errors).rename(columns={"median_length": "median_se"})
+        each = [errors[errors["method"] == row["method"]] for row in (best, second)]
+        error = np.hypot(*(error_of_mean(own, "median", selection) for own in each))
     else:
-        yield f"{opening}; {second['method']} has {_four_digits(second['mean_length'])}."
+        error = error_of_mean(gaps[gaps["method"] == second["method"]], "length", selection)
+    gap = abs(second[f"{kind}_length"] - size)
+    opening = f"Of these, {best['method']} is {'highest' if selection.side == 'lower' else 'shortest'}, with {has}"
+    if gap == 0 or gap < 2 * error:
+        return f"{opening}, but {second['method']} cannot be told from it."
+    return f"{opening}; {second['method']} has {length_text(second[f'{kind}_length'])}."
 
 
-def _shortfall(row: dict[Any, Any], selection: Selection) -> str:
-    own = selection.rows[selection.rows["method"] == row["method"]]
-    digits = coverage_digits(selection.level)
-    while digits < 12 and round(row["worst_coverage"], digits) >= selection.level:
-        digits += 1
-    coverage = f"{row['worst_coverage']:.{digits}f}"
-    coverage += f" ± {row['worst_coverage_se']:.{digits}f}" if selection.results.replicates else ""
+def _shortfall(row: _Row, selection: Selection) -> str:
+    own, level = selection.rows[selection.rows["method"] == row["method"]], selection.level
+    short, place = own[own["verdict"] == FALLS_SHORT], row["worst_at"]
+    coverage = coverage_text(row["worst_coverage"], level)
+    if selection.results.replicates and short["exact"].any():
+        short = short[short["exact"]]
+        lowest = short.iloc[int(short["at_most"].argmin())]
+        coverage = f"at most {bound_text(lowest['at_most'], level, upwards=True)} by exact sums"
+        place = place_of(lowest, selection.varying)
+    elif selection.results.replicates:
+        coverage += f" ± {row['worst_coverage_se']:.{coverage_digits(level)}f}"
     if len(own) == 1:
         return f"{row['method']} falls short: it covers {coverage}."
-    short = own[own["below level"]]
     limits = [text for name in selection.varying if (text := _confined(name, short[name], own[name]))]
-    region = f", only where {_listed(limits)}" if limits and len(short) > 1 else ""
+    only = "only " if own["exact"].all() else ""
+    region = f", {only}where {_listed(limits)}" if limits and len(short) > 1 else ""
     share = _among(len(short), len(own), selection)
-    worst = f"At worst it covers {coverage}, at {row['worst_at']}."
-    return f"{row['method']} falls short {share}{region}. {worst}"
+    return f"{row['method']} falls short {share}{region}. At worst it covers {coverage}, at {place}."
 
 
 def _among(some: int, count: int, selection: Selection) -> str:
@@ -142,26 +130,20 @@ def _confined(name: str, some: "pd.Series[Any]", every: "pd.Series[Any]") -> str
 
 def caveats(selection: Selection) -> Iterator[str]:
     """How far the verdict reaches."""
-    replicates, level = selection.results.replicates, selection.level
+    replicates, exact = selection.results.replicates, selection.rows["exact"]
     if not replicates:
         yield "These are exact sums at the scenarios of the study; coverage between them may be lower."
         return
+    if exact.any():
+        yield (
+            f"{'The' if exact.all() else 'Where they can, the'} verdicts rest on exact sums at the scenarios of "
+            "the study; coverage between them may be lower. The other figures are simulated."
+        )
+    if not exact.all():
+        yield f"A simulation of {replicates:,} replicates a scenario bounds a coverage with 99% confidence."
     table, count = standings(selection), len(selection.rows) // len(selection.methods)
-    from scipy.special import bdtrik
-
-    passing = (
-        math.ceil(bdtrik(SIGNIFICANCE / (2 * count if count > 1 else 1), replicates, level)) / replicates
-    )
-    yield (
-        f"A method holds its level here if {replicates:,} replicates a scenario show no significant "
-        f"shortfall, so a coverage as low as {passing:.{coverage_digits(level) - 1}f} could pass."
-    )
-    if excused := list(table.loc[table["holds_level"] & (table["share_below"] > 0), "method"]):
+    if excused := list(table.loc[(table["verdict"] == NO_SHORTFALL) & (table["share_below"] > 0), "method"]):
         yield f"The low values of {_listed(excused)} are no more than chance gives in {count:,} tests."
-
-
-def _four_digits(value: float) -> str:
-    return f"{value:#.4g}".rstrip(".")
 
 
 def _listed(names: Sequence[str]) -> str:

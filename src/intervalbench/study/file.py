@@ -1,7 +1,7 @@
 """The study file."""
 
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,10 +9,12 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from ..engine.plan import Plan, make_queries, make_request, plan_for
+from ..engine.compare import TITLE
+from ..engine.plan import Plan, make_plan, make_queries
 from ..engine.scenarios import make_scenarios
 from ..limits import MAX_FILE_BYTES
 from ..messages import unknown
+from ..registry.discovery import Source
 from ..registry.lookup import get_problem
 
 
@@ -28,7 +30,7 @@ class Study(BaseModel):
 
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    title: str = "Comparison of interval methods"
+    title: str = TITLE
     problem: Any = "onoff"
     methods: Annotated[list[Any] | None, _Listed] = None
     plugins: Annotated[list[Annotated[Path, Field(strict=False)]], _Listed] = []
@@ -40,7 +42,7 @@ class Study(BaseModel):
     seed: int = 0
     scenarios: dict[str, Any] = {}
 
-    def plan(self) -> Plan:
+    def plan(self, plugins: Iterable[Source] = ()) -> Plan:
         """The plan, or its complaint under the key that caused it."""
         with _under("problem"):
             problem = get_problem(self.problem)
@@ -50,7 +52,7 @@ class Study(BaseModel):
             with _under(key):
                 make_queries(problem, **asked)
         with _under("methods"):
-            request = make_request(
+            plan = make_plan(
                 self.methods,
                 problem=problem,
                 level=self.levels,
@@ -58,11 +60,12 @@ class Study(BaseModel):
                 side=self.side,
                 exact=self.exact,
                 seed=self.seed,
+                plugins=plugins,
             )
         with _under("scenarios"):
-            make_scenarios(problem, self.scenarios)
+            scenarios = make_scenarios(problem, self.scenarios)
         with _under("replicates"):
-            return plan_for(request, self.scenarios, self.replicates)
+            return plan.over(scenarios, self.replicates, self.exact)
 
 
 @contextmanager

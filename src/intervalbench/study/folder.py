@@ -2,17 +2,20 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+import shutil
+import sys
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import FileLock, SoftFileLock, Timeout
 
 FORMAT = "intervalbench study"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST, RESULTS, INTERVALS = "manifest.json", "results.zip", "intervals.sqlite"
-_LOCK, _UNFINISHED = ".intervalbench.lock", ".intervalbench.tmp"
+_LOCK, _MARKER, _UNFINISHED = ".intervalbench.lock", ".intervalbench.busy", ".intervalbench.new"
 
 
 @contextmanager
@@ -20,18 +23,37 @@ def claimed(folder: Path) -> Iterator[None]:
     """Hold a folder that is new, empty or a study's. The system lets go of the lock when its process ends."""
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file. Give a new or empty folder.")
-    if folder.exists() and {file.name for file in folder.iterdir()} - {_LOCK, _UNFINISHED}:
+    if folder.exists() and not all(file.name.startswith(".intervalbench.") for file in folder.iterdir()):
         read_manifest(folder, "It is left as it is. Give a new or empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / _LOCK)
+    marked = not _has_flock(folder)
+    lock = SoftFileLock(folder / _MARKER) if marked else FileLock(folder / _LOCK)
     try:
         lock.acquire(timeout=0)
     except Timeout:
+        if marked:
+            raise ValueError(
+                f"The file system of {folder} has no locks, so a run marks it with {_MARKER}, which is there. "
+                "If no run is using the folder, delete that file."
+            ) from None
         raise ValueError(f"{folder} is in use by another run. Wait for it, or give another folder.") from None
     try:
         yield
     finally:
         lock.release()
+
+
+def _has_flock(folder: Path) -> bool:
+    """Some network file systems do not. Nobody else holds a new file, so any refusal means that."""
+    if sys.platform != "win32":
+        import fcntl
+
+        with TemporaryFile(dir=folder, prefix=".intervalbench.") as probe:
+            try:
+                fcntl.flock(probe, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError:
+                return False
+    return True
 
 
 def read_manifest(folder: Path, advice: str) -> dict[str, Any]:
@@ -53,11 +75,20 @@ def manifest_text(contents: Mapping[str, Any]) -> str:
     return json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION, **contents}, indent=2) + "\n"
 
 
-def write(folder: Path, name: str, contents: str | bytes) -> None:
-    unfinished, file = folder / _UNFINISHED, folder / name
-    with unfinished.open("wb") as stream:
-        stream.write(contents.encode(errors="replace") if isinstance(contents, str) else contents)
-        stream.flush()
-        os.fsync(stream.fileno())
-    file.parent.mkdir(exist_ok=True)
-    unfinished.replace(file)
+def replace_files(folder: Path, files: Mapping[str, str | bytes], outdated: Iterable[Path] = ()) -> None:
+    """All is written before anything is touched. `outdated` files go first, so none stands beside new ones."""
+    staging = folder / _UNFINISHED
+    try:
+        staging.mkdir(exist_ok=True)
+        for number, (name, contents) in enumerate(files.items()):
+            (folder / name).parent.mkdir(exist_ok=True)
+            with (staging / str(number)).open("wb") as stream:
+                stream.write(contents.encode(errors="replace") if isinstance(contents, str) else contents)
+                stream.flush()
+                os.fsync(stream.fileno())
+        for file in outdated:
+            file.unlink(missing_ok=True)
+        for number, name in enumerate(files):
+            (staging / str(number)).replace(folder / name)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)

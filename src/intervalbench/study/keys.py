@@ -1,25 +1,18 @@
-"""Keys for stored intervals. A key changes with anything that could change an interval."""
+"""What stored intervals depend on. It is coarse, and errs towards computing them again."""
 
-import dis
 import hashlib
 import platform
 import re
 import sys
-import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cache, cached_property, reduce
+from functools import cache
 from importlib import metadata
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
-from typing import Any
 
-import numpy as np
-
+from ..registry.discovery import plugin_module
+from .pickling import Outline
 from .sources import NUMERICAL, Sources
-
-_HARNESS = ("method.py", "kernels.py", "engine/evaluate.py", "engine/jobs.py", "engine/simulate.py")
-_PLACE_OF_PLUGIN = re.compile(r"(intervalbench_plugin_.*)_[0-9a-f]{8}")
 
 
 def digest(value: object) -> str:
@@ -27,133 +20,81 @@ def digest(value: object) -> str:
 
 
 class Identity:
-    """What a method or a problem is made of. `versions` are those of the libraries that its code imports."""
+    """A method or a problem: its `key`, and whether it is `local`, that is, runs any code of the user's own."""
 
-    def __init__(self, thing: object, sources: Sources, problem: str) -> None:
-        contents = Contents(thing)
-        self.modules, libraries = sources.reach(contents.modules, problem)
-        self.versions = versions_of({"intervalbench", "numpy", "scipy", "numba"} | _with_numerical(libraries))
-        texts = sorted((_anywhere(name), digest(module.text)) for name, module in self.modules.items())
-        self.key = digest((contents.parts, texts, self.versions, _harness()))
+    def __init__(self, thing: object, sources: Sources) -> None:
+        outline = Outline(thing, portable_names(sources))
+        self.key = digest((digest(outline.text), versions_of(["intervalbench", *NUMERICAL]), _core()))
+        self.local = outline.has_code or bool(outline.words & sources.used)
+
+
+def portable_names(sources: Sources) -> dict[str, str]:
+    """For the plugins' modules, whose own names tell their places: a study keeps its results when it moves."""
+    stems = [path.stem for path in sources.plugins]
+    return {
+        plugin_module(path): f"{path.stem}#{stems[:number].count(path.stem)}"
+        for number, path in enumerate(sources.plugins)
+    }
+
+
+class Dependencies:
+    """The state of what a method may have used, by name: shipped files, local modules and libraries."""
+
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._portable = portable_names(sources)
+        self._libraries = {f"library {name}": version for name, version in installed_libraries().items()}
+        self._shipped = self._digests(sources.shipped)
+
+    def now(self, local: bool) -> dict[str, str]:
+        """Any local code may have used every local module that was imported, and every library."""
+        return self._shipped | (self._libraries | self._digests(self._sources.used) if local else {})
+
+    def unchanged(self, recorded: Mapping[str, str]) -> bool:
+        """What is new does not count, so that adding a method leaves the others' results as they are."""
+        own = {portable: name for name, portable in self._portable.items()}
+        names = [_renamed(name, own) for name in recorded if name not in self._libraries]
+        present = self._libraries | self._digests(names)
+        return all(present.get(name, state) == state for name, state in recorded.items())
+
+    def _digests(self, names: Iterable[str]) -> dict[str, str]:
+        found = {name: self._sources.read(name) for name in names}
+        return {_renamed(name, self._portable): digest(module.text) for name, module in found.items() if module}
+
+
+def _renamed(module: str, tops: Mapping[str, str]) -> str:
+    top, dot, rest = module.partition(".")
+    return tops.get(top, top) + dot + rest
+
+
+def installed_libraries() -> dict[str, str]:
+    """Versions from the names of their records, which is a hundred times quicker than reading those."""
+    records = [record.stem for folder in reversed(sys.path) for record in Path(folder).glob("*-*.dist-info")]
+    return dict(record.lower().split("-", 1) for record in records)
+
+
+def versions_used(sources: Sources, parcel: bytes) -> dict[str, str]:
+    """The numerical libraries, and any other that is loaded and that the study's own code mentions."""
+    texts = [parcel, *(module.text for module in map(sources.read, sources.used) if module)]
+    words = set(re.findall(r"[a-z_]+", b" ".join(texts).decode("latin-1")))
+    others = words & installed_libraries().keys() & sys.modules.keys() - {"cloudpickle"}
+    return versions_of({"intervalbench", *NUMERICAL, *others})
 
 
 def versions_of(libraries: Iterable[str]) -> dict[str, str]:
-    """By the name under which each is imported. One that is not installed is left out."""
+    """One that is not installed is left out."""
     found = {name: _version(name) for name in sorted(libraries)}
     return {"python": ".".join(platform.python_version_tuple()[:2])} | {n: v for n, v in found.items() if v}
-
-
-def _with_numerical(libraries: set[str]) -> set[str]:
-    """A library may compute through any of the numerical ones, as PyMC does through PyTensor."""
-    return libraries | set(NUMERICAL if libraries - {"numpy", "scipy", "numba"} else ())
 
 
 @cache  # an upgrade does not replace what this process has imported
 def _version(name: str) -> str:
     with suppress(metadata.PackageNotFoundError):
         return metadata.version(name)
-    return "" if name in NUMERICAL else ", ".join(map(metadata.version, sorted(_providers().get(name, ()))))
-
-
-_providers = cache(metadata.packages_distributions)
+    return ""
 
 
 @cache
-def _harness() -> str:
+def _core() -> str:
     root = Path(__file__).parents[1]
-    return digest(
-        [file.read_bytes() for file in [*map(root.joinpath, _HARNESS), *sorted(root.glob("problems/*.py"))]]
-    )
-
-
-def _anywhere(module: str) -> str:
-    """A study keeps its results when its folder moves."""
-    return _PLACE_OF_PLUGIN.sub(r"\1", module)
-
-
-class Contents:
-    """A value as plain `parts`. Code that can be imported counts by its name, and its module joins `modules`.
-
-    Other code, such as a lambda or a class in a notebook, counts by its bytecode and all that it uses.
-    """
-
-    def __init__(self, value: object) -> None:
-        self.modules: set[str] = set()
-        self._open: list[int] = []
-        self.parts = self._parts(value)
-
-    def _parts(self, value: Any) -> object:
-        if type(value) in (type(None), type(...), bool, int, float, complex, str, bytes):
-            return value
-        if id(value) in self._open:
-            return ("again", self._open.index(id(value)))
-        self._open.append(id(value))
-        parts = [self._parts(part) for part in self._inside(value)]
-        self._open.pop()
-        return sorted(map(repr, parts)) if isinstance(value, set | frozenset) else parts
-
-    def _inside(self, value: Any) -> Iterable[object]:
-        if isinstance(value, ModuleType):
-            return [self._module(value.__name__)]
-        if _can_be_imported(value):
-            return [self._module(value.__module__), value.__qualname__]
-        if type(value) in (list, tuple, set, frozenset):
-            return [type(value).__name__, *value]
-        if isinstance(value, Mapping):
-            return [type(value).__name__, *value.items()]
-        if type(value) is np.ndarray and not value.dtype.hasobject:
-            return [str(value.dtype), value.shape, digest(value.tobytes())]
-        if isinstance(value, CodeType):
-            self.modules.update(_imported_by(value))
-            return [value.co_code, value.co_consts, value.co_names]
-        if isinstance(value, FunctionType):
-            names = sorted(set(_names_in(value.__code__)) & value.__globals__.keys())
-            cells = [cell.cell_contents for cell in value.__closure__ or ()]
-            used = {name: value.__globals__[name] for name in names}
-            return [value.__code__, value.__defaults__, value.__kwdefaults__, cells, used]
-        if isinstance(value, type):
-            own = {name: item for name, item in vars(value).items() if _matters(name)}
-            return [value.__name__, value.__bases__, sorted(own.items())]
-        if isinstance(value, property | cached_property | staticmethod | classmethod) or hasattr(
-            value, "py_func"
-        ):
-            return [getattr(value, name, None) for name in ("fget", "func", "__func__", "py_func")]
-        try:
-            recipe = value.__reduce_ex__(4)
-        except Exception:
-            return [uuid.uuid4().hex]  # what cannot be looked into is never taken to be unchanged
-        if isinstance(recipe, str):
-            return [type(value), recipe]
-        return [list(part) if isinstance(part, Iterator) else part for part in recipe]
-
-    def _module(self, name: str) -> str:
-        self.modules.add(name)
-        return _anywhere(name)
-
-
-def _can_be_imported(value: Any) -> bool:
-    try:
-        found = reduce(getattr, value.__qualname__.split("."), sys.modules[value.__module__])
-    except (AttributeError, KeyError):
-        return False
-    return found is value and value.__module__ != "__main__"
-
-
-def _matters(attribute: str) -> bool:
-    return attribute in ("__init__", "__post_init__", "__call__") or not attribute.startswith(("__", "_abc_"))
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)
-
-
-def _imported_by(code: CodeType) -> Iterator[str]:
-    module = ""
-    for step in dis.get_instructions(code):
-        if step.opname == "IMPORT_NAME" and (module := step.argval):
-            yield module
-        elif step.opname == "IMPORT_FROM" and module:
-            yield f"{module}.{step.argval}"
+    return digest([file.read_bytes() for file in sorted(root.rglob("*.py")) if root / "methods" not in file.parents])

@@ -1,7 +1,11 @@
-"""Pickles methods and problems, even those that a notebook defines."""
+"""Pickles methods and problems, even those that a notebook defines: to send them, and to tell them apart."""
 
 import dataclasses
+import sys
+from collections.abc import Mapping
+from functools import lru_cache
 from io import BytesIO
+from types import CodeType
 from typing import Any
 
 import cloudpickle
@@ -13,12 +17,27 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         if value is dataclasses.MISSING:  # a copy would give every option a default
             return getattr, (dataclasses, "MISSING")
+        if callable(value) and not isinstance(value, type):
+            # Left alone, a cached function would go by its name only, and a kernel with its compiled callees.
+            if hasattr(value, "cache_parameters") and not _has_a_home(value):
+                return _cached, (value.__wrapped__, value.cache_parameters())
+            if hasattr(value, "py_func") and _has_a_home(value):
+                return value.__name__
         recipe = super().reducer_override(value)
         if isinstance(value, type) and recipe is not NotImplemented and len(recipe) > 2:
             # With its tracking number, loading a class here would write over the notebook's own.
             make, (*arguments, _, extra), *rest = recipe
             return make, (*arguments, None, extra), *rest
         return recipe
+
+
+def _has_a_home(function: Any) -> bool:
+    module = sys.modules.get(function.__module__) if function.__module__ != "__main__" else None
+    return getattr(module, function.__name__, None) is function
+
+
+def _cached(function: Any, options: dict[str, Any]) -> Any:
+    return lru_cache(**options)(function)
 
 
 def pickled(objects: object) -> bytes:
@@ -28,3 +47,30 @@ def pickled(objects: object) -> bytes:
     except Exception as error:
         raise ValueError(f"A study's methods and problem must be picklable. {error_text(error)}") from None
     return stream.getvalue()
+
+
+class Outline(_Pickler):
+    """A pickle that is the same in every process, and cannot be loaded: its `text`, with the `words` in it."""
+
+    def __init__(self, thing: object, renamed: Mapping[str, str]) -> None:
+        stream = BytesIO()
+        super().__init__(stream)
+        self.words: set[str] = set()
+        self.has_code = False
+        self._renamed = renamed
+        self.dump(thing)
+        self.text = stream.getvalue()
+
+    def persistent_id(self, value: Any) -> Any:
+        if type(value) is str:
+            self.words.add(value)
+            top, dot, rest = value.partition(".")
+            return (self._renamed.get(top, top) + dot + rest).encode(errors="surrogatepass")
+        if type(value) in (set, frozenset):  # whose order differs between processes
+            return sorted(value, key=repr)
+        if isinstance(value, CodeType):  # without its place in a file or a notebook
+            self.has_code = True
+            return value.co_code, value.co_consts, value.co_names, value.co_varnames, value.co_exceptiontable
+        if callable(value) and hasattr(value, "py_func") and not _has_a_home(value):
+            return [value.py_func]  # a kernel's own pickle holds a random number
+        return None

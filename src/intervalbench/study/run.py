@@ -1,8 +1,6 @@
 """From a study to its folder of results."""
 
-import math
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 from functools import partial
 from numbers import Integral
 from pathlib import Path
@@ -10,85 +8,94 @@ from typing import Any
 
 import cloudpickle
 
-from ..engine.comparison import Comparison
+from ..engine.compare import carry_out, manifest_of
 from ..engine.plan import Plan
+from ..engine.results import Results
+from ..engine.tables import WALKED
 from ..limits import MAX_JOBS
-from ..method import Intervals
 from ..proof.length_bound import length_bound
 from ..registry import lookup as registry
-from ..report.extracts import bounds_of
-from ..report.results import TABLES, Results, describe_plan
+from ..report.bounds import bounds_of
 from .file import Study, read_study
-from .folder import INTERVALS, MANIFEST, claimed, manifest_text, write
-from .keys import Contents, Identity, digest, versions_of
+from .folder import INTERVALS, MANIFEST, claimed, manifest_text, replace_files
+from .keys import Dependencies, digest, versions_used
 from .pickling import pickled
-from .runner import StoredRunner
-from .snapshot import imported
+from .replay import fingerprints_of
+from .runner import Runner
 from .sources import Sources
-from .store import Piece, Store, open_store
+from .store import Store
 from .stored import publish
-from .workers import Code, open_workers
+from .workers import Workers, open_workers
 
 
 def run(
     study: str | Path | Mapping[str, Any], out: str | Path, *, jobs: int = 1, scheduler: str | None = None
 ) -> Results:
-    """Run a study file, or a mapping with its keys, and write its results and report into the folder `out`.
+    """Run a study, and write its results and report into a folder. Only what the folder lacks is computed.
 
-    Only intervals that `out` lacks are computed: here, in `jobs` local processes, or on the Dask cluster
-    whose `scheduler` has this address. The results are the same in each case.
+    Parameters
+    ----------
+    study : str, Path or mapping
+        A study file, or a mapping with its keys, whose methods and problem may be objects.
+    out : str or Path
+        A folder that is new, empty or a study's.
+    jobs : int
+        Local worker processes. The results are the same for any number.
+    scheduler : str, optional
+        The address of a Dask scheduler to run on instead.
+
+    Returns
+    -------
+    Results
+
+    Examples
+    --------
+    >>> run({"methods": ["wald"], "exact": True}, "results").summary.coverage.round(4).tolist()
+    [0.9488]
     """
-    if not isinstance(jobs, Integral) or not 1 <= jobs <= MAX_JOBS:
+    return run_study(*read_study(study), Path(out), jobs, scheduler)
+
+
+def run_study(
+    study: Study, home: Path, out: Path, jobs: int = 1, scheduler: str | None = None, with_plugins: bool = False
+) -> Results:
+    """Plugins' paths start from `home`. With `with_plugins`, their methods join the default ones."""
+    if isinstance(jobs, bool) or not isinstance(jobs, Integral) or not 1 <= jobs <= MAX_JOBS:
         raise ValueError(f"jobs must be a whole number from 1 to {MAX_JOBS}, not {jobs!r}.")
     if scheduler and jobs > 1:
         raise ValueError(f"A cluster has its own workers. Leave out either the scheduler or jobs ({jobs}).")
-    asked, home = read_study(study)
-    own = [(home / file).resolve() for file in asked.plugins]
+    own = [(home / file).resolve() for file in study.plugins]
     for file in own:
-        if not file.is_file():
+        if not file.exists():
             raise ValueError(f"plugins: There is no file {file}.")
-    sources = Sources(dict.fromkeys([*filter(Path.is_file, registry.plugin_files()), *own]))
+    sources = Sources(dict.fromkeys([*filter(Path.exists, registry.plugin_files()), *own]))
     # Objects are sent through a pickle, so that they too use the source as it is now.
-    objects = asked.problem, asked.methods
-    sources.reach(Contents(objects).modules)
-    parcel = pickled(objects)
-    with imported(sources.modules, list(sources.plugins)) as plugins:
+    parcel = pickled((study.problem, study.methods))
+    with sources.imported() as plugins:
         for plugin in plugins:
             if plugin.error:
                 raise ValueError(f"plugins: {plugin.origin} could not be loaded: {plugin.error}")
-        asked.problem, asked.methods = cloudpickle.loads(parcel)
-        return _run(asked, sources, Path(out), int(jobs), scheduler)
+        study.problem, study.methods = cloudpickle.loads(parcel)
+        plan, versions = study.plan(plugins if with_plugins else ()), versions_used(sources, parcel)
+        manifest = manifest_of(plan, study.title, study.scenarios, home) | {"versions": versions}
+        with open_workers(plan, sources, versions, int(jobs), scheduler) as workers, claimed(out):
+            if not (out / MANIFEST).exists():
+                replace_files(out, {MANIFEST: manifest_text(manifest)})
+            return publish(_computed(plan, manifest, sources, workers, Store(out / INTERVALS)), out, plan.problem)
 
 
-def run_plan(plan: Plan, values: Mapping[str, Any], plugins: Iterable[Path], out: Path) -> Comparison:
-    """Run a comparison as the study that it is. `values` are its parameters as they were typed."""
-    study = describe_plan(plan, plugins=plugins, typed=values)["study"]
-    return run(study | {"methods": list(plan.methods)}, out).replay()
+def _computed(plan: Plan, manifest: dict[str, Any], sources: Sources, workers: Workers, store: Store) -> Results:
+    with store.opened():
+        store.prepare()
+        runner = Runner(store, plan, sources, workers)
+        results = carry_out(plan, runner, manifest, WALKED)
+        manifest["keys"] = {"problem": runner.problem_key, "methods": runner.method_keys}
+        code = runner.problem_key, sorted(Dependencies(sources).now(runner.local_problem).items())
 
+        def stored_bound(problem: Any, **box: Any) -> float:
+            return store.bound(digest((code, box)), partial(length_bound, problem=problem, **box))
 
-def _run(study: Study, sources: Sources, out: Path, jobs: int, scheduler: str | None) -> Results:
-    plan = study.plan()
-    problem, *methods = (Identity(one, sources, plan.problem.name) for one in (plan.problem, *plan.methods))
-    keys = {method.label: identity.key for method, identity in zip(plan.methods, methods, strict=True)}
-    versions = {name: version for one in (problem, *methods) for name, version in one.versions.items()}
-    described = describe_plan(plan, study.title, study.plugins, study.scenarios)
-    manifest = described | {"versions": versions, "keys": {"problem": problem.key, "methods": keys}}
-    code = Code(sources.modules, list(sources.plugins), versions)
-    with open_workers(plan, code, jobs, scheduler) as workers, claimed(out):
-        if not (out / MANIFEST).exists():
-            write(out, MANIFEST, manifest_text(manifest))
-        with open_store(out / INTERVALS) as store:
-            store.prepare()
-            comparison = Comparison(plan, StoredRunner(store, keys, problem.key, workers))
-            bounds = bounds_of(comparison, partial(_stored_bound, store))
-        results = Results.of(comparison, manifest)
-        tables = {name: bounds if name == "bounds" else results.table(name) for name in TABLES}
-        return replace(publish(manifest, tables, out), replay=lambda: comparison)
-
-
-def _stored_bound(store: Store, **box: Any) -> float:
-    """A bound takes seconds, so it is kept too: as the interval from it upwards."""
-    key = digest((box, versions_of(["intervalbench", "scipy"])))
-    if not store.pieces(key):
-        store.add([Piece(key, 0, None, Intervals([length_bound(**box)], [math.inf]))])
-    return float(store.pieces(key)[0].intervals.lower[0])
+        bounds_of(results, stored_bound)
+        results.table("sample")
+        results.tables["fingerprints"] = fingerprints_of(results.replay())
+    return results

@@ -1,136 +1,162 @@
-"""The source of a module and of every local module that it imports, each read once."""
+"""Users' own modules, read once and imported afresh, so that a study runs the source as it is now."""
 
-import ast
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager
+from functools import cache
 from importlib import invalidate_caches
-from importlib.machinery import ModuleSpec, PathFinder
+from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder
 from importlib.metadata import entry_points
-from importlib.util import find_spec, resolve_name
+from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple
 
+import intervalbench
+
 from ..registry import lookup as registry
-from ..registry.discovery import plugin_module
-from ..specs import parse_spec
+from ..registry.discovery import Source, module_names, modules_of_plugin, plugin_module
 
 SHIPPED = "intervalbench.methods"
 NUMERICAL = ("numpy", "scipy", "numba", "pandas", "pymc", "pytensor", "arviz", "nutpie", "statsmodels")
+_SHIPPED_FOLDER = Path(str(find_spec(SHIPPED).origin)).parent  # type: ignore[union-attr]
 
 
 class Module(NamedTuple):
-    path: str  # of its file, or of its folder for a package without one
+    folder: str | None  # of a package
+    file: str | None  # a package need not have one
     text: bytes
-    is_package: bool
+
+    @classmethod
+    def at(cls, path: Path) -> "Module":
+        file = path / "__init__.py" if path.is_dir() else path
+        folder = str(path) if path.is_dir() else None
+        return cls(folder, str(file), file.read_bytes()) if file.is_file() else cls(folder, None, b"")
 
 
 class Sources:
-    """A module is local unless it belongs to Python or to an installed library that publishes no method."""
+    """A module is local unless it belongs to Python, or to an installed library that publishes no method.
+
+    This is also the importer of those modules, and it travels to the workers, which then need no shared disk.
+    """
 
     def __init__(self, plugins: Iterable[Path]) -> None:
         invalidate_caches()
-        self.plugins = {file: plugin_module(file) for file in plugins}
-        self.modules = {
-            name: Module(str(file), file.read_bytes(), False) for file, name in self.plugins.items()
-        }
-        self._folders = [str(file.parent) for file in self.plugins]
-        self._imports: dict[str, set[str]] = {}
-        published = [point.module for point in entry_points(group=registry.ENTRY_POINT_GROUP)]
-        self._publishers = {name.partition(".")[0] for name in published}
-        self.reach([*self.modules, *published])
+        self.plugins = {path: modules_of_plugin(path) for path in plugins}
+        self.modules: dict[str, Module | None] = {plugin_module(path): Module.at(path) for path in self.plugins}
+        self.modules[SHIPPED] = Module.at(_SHIPPED_FOLDER)
+        self.shipped = [SHIPPED, *module_names(_SHIPPED_FOLDER, SHIPPED, private=True)]
+        self.used: set[str] = set()  # the local modules that have been imported
+        self._folders = [str(path.parent) for path in self.plugins]
+        self._publishers = {point.module.partition(".")[0] for point in entry_points(group=registry.ENTRY_POINT_GROUP)}
+        self._renew_shipped = False
+        for name in self.shipped:
+            self.read(name)
 
-    def reach(self, roots: Iterable[str], problem: str | None = None) -> tuple[dict[str, Module], set[str]]:
-        """The local modules that `roots` need, and the libraries that those import.
+    def read(self, name: str) -> Module | None:
+        """None for a module that is neither local nor a shipped method's."""
+        if name not in self.modules:
+            spec = self._locate(name)
+            folders = list(spec.submodule_search_locations or ()) if spec else []
+            path = Path(folders[0] if folders else (spec and spec.origin) or "")
+            self.modules[name] = Module.at(path) if (path.is_dir() if folders else _is_source(path)) else None
+        return self.modules[name]
 
-        With a `problem`, a method that the code asks for by name counts as an import.
-        """
-        local: dict[str, Module] = {}
-        others: set[str] = set()
-        waiting = list(roots)
-        while waiting:
-            name = waiting.pop()
-            if name in local or name in others:
-                continue
-            if name.startswith("?"):
-                others.add(name)
-                waiting += _modules_of_method(name[1:], problem) if problem else []
-                continue
-            waiting += filter(None, [name.rpartition(".")[0]])
-            if module := self._read(name):
-                if name not in self._imports:
-                    self._imports[name] = set(_imports(name, module))
-                local[name] = module
-                waiting += self._imports[name]
-            else:
-                others.add(name)
-        tops = {name for name in others if name.isidentifier()}
-        return local, tops - sys.stdlib_module_names - {"intervalbench", "__main__"}
+    def read_ahead(self) -> None:
+        """What a method might import later, for workers that cannot see this disk: all that is near a plugin."""
+        for path in self.plugins:
+            for file in [*path.parent.glob("*.py"), *path.parent.glob("*/*.py")]:
+                self.read(".".join(file.relative_to(path.parent).with_suffix("").parts).removesuffix(".__init__"))
+        for name, module in list(self.modules.items()):
+            if module and module.folder and (module.file or name in self.used):
+                for inner in module_names(Path(module.folder), name, private=True):
+                    self.read(inner)
 
-    def _read(self, name: str) -> Module | None:
-        if name not in self.modules and (spec := self._locate(name)):
-            folders = spec.submodule_search_locations
-            if spec.has_location and Path(spec.origin or "").is_file():
-                self.modules[name] = Module(
-                    str(spec.origin), Path(str(spec.origin)).read_bytes(), bool(folders)
-                )
-            elif folders:
-                self.modules[name] = Module(next(iter(folders)), b"", True)
-        return self.modules.get(name)
+    @contextmanager
+    def imported(self) -> Iterator[list[Source]]:
+        """Inside, imports get these sources, and the plugins are registered. Then the process has its own again."""
+        self._renew_shipped = not all(map(self._is_as_imported, self.shipped))
+        self.modules = {name: module for name, module in self.modules.items() if module}
+        before = self._take_out()
+        sys.meta_path.insert(0, self)
+        sys.path += set(self._folders) - set(sys.path)
+        try:
+            with registry.plugins_imported(self.plugins) as sources:
+                yield sources
+        finally:
+            sys.meta_path.remove(self)
+            self._take_out()
+            sys.modules.update(before)
+            for name, module in before.items():
+                parent, _, last = name.rpartition(".")
+                if parent in sys.modules and parent not in before:  # which was left in place
+                    setattr(sys.modules[parent], last, module)
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if not (module := self._served(name)):
+            return None
+        spec = ModuleSpec(name, self, origin=module.file)  # type: ignore[arg-type]
+        spec.has_location = module.file is not None
+        if module.folder:
+            spec.submodule_search_locations = [str(_SHIPPED_FOLDER) if name == SHIPPED else module.folder]
+        return spec
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        source = self.modules[module.__name__]
+        assert source
+        if not _is_shipped(module.__name__):
+            self.used.add(module.__name__)
+        exec(compile(source.text, source.file or "", "exec", dont_inherit=True), vars(module))
+
+    def _served(self, name: str) -> Module | None:
+        """Shipped methods are left alone while they are unchanged, and so keep their compiled kernels."""
+        return None if _is_shipped(name) and not self._renew_shipped else self.read(name)
+
+    def _take_out(self) -> dict[str, ModuleType]:
+        for name, module in list(sys.modules.items()):
+            # Compiled code cannot be loaded twice, so its whole package counts as a library.
+            if str(getattr(module, "__dict__", {}).get("__file__")).endswith(tuple(EXTENSION_SUFFIXES)):
+                self.modules.setdefault(name.partition(".")[0], None)
+        names = [name for name in list(sys.modules) if self._served(name)]
+        return {name: sys.modules.pop(name) for name in names}
+
+    def _is_as_imported(self, name: str) -> bool:
+        sent, place = self.modules.get(name), _SHIPPED_FOLDER.joinpath(*name.split(".")[2:])
+        here = Module.at(place if place.is_dir() else place.with_suffix(".py"))
+        edited = here.file and Path(here.file).stat().st_mtime > intervalbench._IMPORTED_AT
+        return not edited and (sent is None or sent.text == here.text)
 
     def _locate(self, name: str) -> ModuleSpec | None:
         parent, _, last = name.rpartition(".")
-        if name == SHIPPED:
-            return find_spec(name)
         if parent:
-            package = self._read(parent)
+            package = self.read(parent)
             # By its last name alone, since the package may not have been imported.
-            return (
-                PathFinder.find_spec(last, [folder_of(package)]) if package and package.is_package else None
-            )
+            return PathFinder.find_spec(last, [package.folder]) if package and package.folder else None
         if name in (*NUMERICAL, "intervalbench", "__main__") or name in sys.stdlib_module_names:
             return None
-        spec = None
-        with suppress(ValueError):  # a module that was made in memory
-            spec = find_spec(name)
-        place = spec and (spec.origin or next(iter(spec.submodule_search_locations or ()), ""))
-        if {"site-packages", "dist-packages"} & set(Path(place or "").parts):
+        spec = getattr(sys.modules.get(name), "__spec__", None)
+        for finder in [] if spec else [one for one in sys.meta_path if not isinstance(one, Sources)]:
+            spec = spec or finder.find_spec(name, None)
+        place = spec and next(iter(spec.submodule_search_locations or ()), spec.origin)
+        if place and str(Path(place).parent) not in self._folders and _holds_libraries(Path(place).parent):
             return spec if name in self._publishers else None
         # A helper beside the plugin comes before another study's helper of the same name.
         beside = PathFinder.find_spec(name, self._folders)
         return beside if beside and (beside.has_location or not spec) else spec
 
 
-def folder_of(package: Module) -> str:
-    return str(Path(package.path).parent) if package.path.endswith(".py") else package.path
+def _is_source(path: Path) -> bool:
+    return path.suffix == ".py" and path.is_file()
 
 
-def _imports(name: str, module: Module) -> Iterator[str]:
-    """Whatever might be a module, wherever it is imported; and `?text` for a method that is asked for."""
-    package = name if module.is_package else name.rpartition(".")[0]
-    try:
-        tree = ast.parse(module.text)
-    except (SyntaxError, ValueError):  # importing it will say so
-        return
-    for node in ast.walk(tree):
-        with suppress(ImportError):  # a relative import outside a package
-            match node:
-                case ast.Import(names):
-                    yield from (alias.name for alias in names)
-                case ast.ImportFrom(origin, names, level):
-                    base = resolve_name("." * level + (origin or ""), package)
-                    for alias in names:
-                        yield f"?{alias.name}" if base == SHIPPED and alias.name[0].isupper() else base
-                        yield f"{base}.{alias.name}"
-                case ast.Call(ast.Name(called) | ast.Attribute(attr=called), [ast.Constant(str(text)), *_]):
-                    if called in ("import_module", "__import__"):
-                        yield resolve_name(text, package)
-                    elif called == "interval":
-                        yield f"?{text}"
+def _is_shipped(name: str) -> bool:
+    return f"{name}.".startswith(f"{SHIPPED}.")
 
 
-def _modules_of_method(text: str, problem: str) -> list[str]:
-    found: object = registry.shipped_classes().get(text)
-    with suppress(ValueError, KeyError):
-        found = found or registry.methods_for(problem)[parse_spec(text).name].found
-    return [getattr(found, "function", found).__module__] if found else []
+@cache
+def _holds_libraries(folder: Path) -> bool:
+    standard = folder.is_relative_to(Path(sys.base_prefix, sys.platlibdir))
+    return standard or bool({"site-packages", "dist-packages"} & set(folder.parts)) or any(folder.glob("*.dist-info"))

@@ -1,105 +1,92 @@
 """Finished results on disk. Every later release must open them, so a change needs a new format version."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache, partial
 from io import BytesIO
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any, BinaryIO
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
+import numpy as np
 import pandas as pd
 
-from ..engine.comparison import Comparison
-from ..engine.plan import Plan, make_queries
-from ..engine.scenarios import make_scenarios
-from ..method import Data, IntervalMethod, Intervals, Query
-from ..registry.lookup import get_problem
+from ..engine.results import Results
+from ..problem import Problem
 from ..report.formats import csv_text
-from ..report.results import TABLES, Results
-from .folder import INTERVALS, MANIFEST, RESULTS, manifest_text, read_manifest, write
-from .runner import StoredRunner
-from .store import open_store
+from .folder import MANIFEST, RESULTS, manifest_text, read_manifest, replace_files
+from .replay import replayed
 
 
 def load(folder: str | Path) -> Results:
-    """The results of the last finished run in `folder`. It runs no method, and needs none installed."""
+    """The results of the last finished run in a folder. It runs no method, and needs none installed.
+
+    Parameters
+    ----------
+    folder : str or Path
+        One that `run` wrote, in this release or an earlier one.
+
+    Returns
+    -------
+    Results
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> _ = ib.run({"methods": ["wald"], "exact": True}, "results")
+    >>> load("results").study["methods"]
+    ['wald']
+    """
     folder = Path(folder).absolute()
     read_manifest(folder, "Give the folder that a study was run into.")
     if not (folder / RESULTS).exists():
         raise ValueError(f"The study in {folder} has not finished. Run it again to resume.")
     try:
-        with ZipFile(folder / RESULTS) as archive:
-            manifest = json.loads(archive.read(MANIFEST))
-            tables = {name: pd.read_parquet(BytesIO(archive.read(f"{name}.parquet"))) for name in TABLES}
+        return _opened(folder / RESULTS, folder)
     except (BadZipFile, KeyError) as error:
         raise ValueError(f"{folder / RESULTS} is damaged ({error}). Run the study again.") from None
-    return Results(
-        manifest, tables.__getitem__, cache(partial(_replayed, folder, manifest, tables["summary"]))
-    )
 
 
-def publish(manifest: dict[str, Any], tables: Mapping[str, pd.DataFrame], folder: Path) -> Results:
-    """Store the tables, and then write the report from what was stored."""
+def publish(results: Results, folder: Path, problem: Problem) -> Results:
+    """Store the tables, with a report made from what is stored. Either all is replaced or nothing."""
     from ..report.page import report_files
 
     packed = BytesIO()
     with ZipFile(packed, "w") as archive:
-        archive.writestr(ZipInfo(MANIFEST), manifest_text(manifest))
-        for name in TABLES:
-            archive.writestr(ZipInfo(f"{name}.parquet"), tables[name].to_parquet(compression="zstd"))
-    write(folder, RESULTS, packed.getvalue())
-    write(folder, "summary.csv", csv_text(tables["summary"]))
-    stored = load(folder)
-    files = report_files(stored)
+        archive.writestr(ZipInfo(MANIFEST), manifest_text(results.manifest))
+        for name, table in sorted(results.tables.items()):
+            archive.writestr(ZipInfo(f"{name}.parquet"), table.to_parquet(compression="zstd"))
+    stored = _opened(packed, folder.absolute(), problem)
+    report = report_files(stored)
     # Only what an earlier run wrote is removed: a user may keep files of their own here.
-    earlier = set(read_manifest(folder, "").get("files", ())) - files.keys()
-    for file in [*folder.glob("figures/*"), *folder.glob("tables/*")]:
-        if file.relative_to(folder).as_posix() in earlier:
-            file.unlink()
-    write(folder, MANIFEST, manifest_text(manifest | {"files": list(files)}))
-    for name, contents in files.items():
-        write(folder, name, contents)
+    earlier = read_manifest(folder, "").get("files", ())
+    present = [*folder.glob("figures/*"), *folder.glob("tables/*")]
+    outdated = [file for file in present if file.relative_to(folder).as_posix() in earlier]
+    files = {
+        MANIFEST: manifest_text(results.manifest | {"files": list(report)}),
+        RESULTS: packed.getvalue(),
+        "summary.csv": csv_text(results.summary),
+    }
+    replace_files(folder, files | report, [folder / "report.html", folder / "summary.csv", *outdated])
     return stored
 
 
-@dataclass(frozen=True)
-class _Stored(IntervalMethod):
-    """Stands for a method whose intervals are all in the store."""
-
-    title: str
-    is_randomized: bool
-
-    @property
-    def label(self) -> str:
-        return self.title
-
-    @property
-    def randomized(self) -> bool:
-        return self.is_randomized
-
-    def interval(self, data: Data, query: Query) -> Intervals:
-        raise NotImplementedError
+def _opened(file: Path | BinaryIO, folder: Path, problem: Problem | None = None) -> Results:
+    with ZipFile(file) as archive:
+        manifest = json.loads(archive.read(MANIFEST))
+        names = [name for name in archive.namelist() if name != MANIFEST]
+        tables = {Path(name).stem: pd.read_parquet(BytesIO(archive.read(name))) for name in names}
+    if manifest["format_version"] == 1:
+        _migrate_from_1(manifest, tables)
+    return Results(manifest, tables, cache(partial(replayed, folder, manifest, tables, problem)))
 
 
-def _replayed(folder: Path, manifest: dict[str, Any], summary: pd.DataFrame) -> Comparison:
-    """The data are drawn again from the seed, and meet the stored intervals."""
-    study, keys = manifest["study"], manifest["keys"]
-    if not (folder / INTERVALS).exists():
-        raise ValueError(f"Single intervals are kept in {folder / INTERVALS}, which is missing.")
-    problem = get_problem(study["problem"])
-    methods = tuple(_Stored(label, label in manifest["randomized"]) for label in study["methods"])
-    queries = make_queries(problem, study["levels"], study["targets"], study["side"], study["seed"])
-    scenarios = make_scenarios(problem, study["scenarios"])
-    plan = Plan(
-        problem, methods, queries, study["seed"], "exact" in study, scenarios, study.get("replicates")
-    )
-    with open_store(folder / INTERVALS) as store:
-        comparison = Comparison(plan, StoredRunner(store, keys["methods"], keys["problem"], None))
-    if not (comparison.summary["coverage"] - summary["coverage"]).abs().max() < 1e-9:
-        raise ValueError(
-            f"The data of {study['problem']} no longer come out as they did. "
-            f"Drawing them again needs the same problem and NumPy {manifest['versions']['numpy']}."
-        )
-    return comparison
+def _migrate_from_1(manifest: dict[str, Any], tables: dict[str, pd.DataFrame]) -> None:
+    """Format 1 had no exact bounds on a simulated coverage, and gave a length bound for one target only."""
+    rows, study = len(tables["summary"]), manifest["study"]
+    tables["brackets"] = pd.DataFrame({"floor": np.zeros(rows), "ceiling": np.ones(rows)})
+    tables["fingerprints"] = pd.DataFrame({"fingerprint": []})
+    tables["bounds"].insert(2, "target", "q")
+    manifest["from_python"] = []
+    study["plugins"] = [
+        PurePosixPath(path).name if PureWindowsPath(path).root else path for path in study["plugins"]
+    ]

@@ -3,47 +3,46 @@
 import atexit
 import logging
 import os
+import signal
 import threading
 import time
 import uuid
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cloudpickle
 from threadpoolctl import threadpool_limits
 
 from ..engine.jobs import Job
 from ..engine.plan import Plan
+from ..engine.scenarios import Scenarios
 from ..messages import error_text
 from ..method import Data, Intervals
 from .keys import versions_of
 from .pickling import pickled
-from .snapshot import imported
-from .sources import Module
+from .sources import Sources
 
-Batch = Sequence[tuple[Job, int, int]]
-Done = tuple[list[Intervals], float]  # and the seconds that they took
 _RESUME = "Finished work is kept: run the study again to resume."
+_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
-@dataclass(frozen=True)
-class Code:
-    """All that a worker needs besides its libraries, so that it needs no shared disk."""
-
-    modules: Mapping[str, Module]
-    plugins: Sequence[Path]
-    versions: Mapping[str, str]
-    run: str = field(default_factory=lambda: uuid.uuid4().hex)
+class Done(NamedTuple):
+    intervals: list[Intervals]
+    seconds: float
+    modules: set[str]  # the local ones that the worker has imported
 
 
+@dataclass
 class Workers:
     """This process alone."""
+
+    plan: Plan
+    sources: Sources
 
     def count(self) -> int:
         return 1
@@ -52,18 +51,18 @@ class Workers:
         """How many batches may be under way."""
         return 1
 
-    def submit(self, batch: Batch) -> Future[Done]:
+    def submit(self, batch: Sequence[Job]) -> Future[Done]:
         future: Future[Done] = Future()
-        future.set_result(_timed(batch))
+        future.set_result(_timed(batch, self.plan, self.sources))
         return future
 
 
 @dataclass
 class _Pool(Workers):
     executor: Executor
-    size: Any  # a function: a cluster may grow
-    plan: Plan
-    code: Code
+    size: Callable[[], int]  # a cluster may grow
+    versions: Mapping[str, str]
+    run: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def count(self) -> int:
         return max(2, int(self.size()))
@@ -71,36 +70,57 @@ class _Pool(Workers):
     def room(self) -> int:
         return self.count() + 1  # one waits, so that no worker does
 
-    def submit(self, batch: Batch) -> Future[Done]:
-        """Methods and problems travel apart from the tasks: only a prepared worker can unpickle them."""
-        bare: list[Any] = []
-        for job, start, stop in batch:
-            if isinstance(job.rows, Data):
-                bare.append((job.method.label, job.query, job.rows[start:stop], 0, stop - start))
-            else:
-                bare.append((job.method.label, job.query, replace(job.rows, problem=None), start, stop))  # type: ignore[arg-type]
-        return self.executor.submit(_work, cloudpickle.dumps((self.code, self._objects, bare)))
+    def submit(self, batch: Sequence[Job]) -> Future[Done]:
+        """The plan travels apart from the jobs: only a worker that has the sources can unpickle it."""
+        bare = [_with_problem(job, None) for job in batch]
+        return self.executor.submit(_work, self.run, *self._parcels, cloudpickle.dumps(bare))
 
     @cached_property
-    def _objects(self) -> bytes:
-        return pickled((self.plan.problem, {method.label: method for method in self.plan.methods}))
+    def _parcels(self) -> tuple[bytes, bytes]:
+        self.sources.read_ahead()
+        plan = replace(self.plan, scenarios=Scenarios())
+        return cloudpickle.dumps((self.sources, self.versions)), pickled(plan)
+
+
+def _with_problem(job: Job, problem: Any) -> Job:
+    return job if isinstance(job.rows, Data) else replace(job, rows=replace(job.rows, problem=problem))
 
 
 @contextmanager
-def open_workers(plan: Plan, code: Code, jobs: int, scheduler: str | None) -> Iterator[Workers]:
+def _one_thread() -> Iterator[None]:
+    """Threads would regroup a sum, so that its last digits depended on where it ran."""
+    import scipy.linalg  # noqa: F401  # it brings a BLAS of its own, which can be limited only once loaded
+
+    before = {name: os.environ.get(name) for name in _THREADS}
+    os.environ.update(dict.fromkeys(_THREADS, "1"))  # for libraries that load later
+    try:
+        with threadpool_limits(1):
+            yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+
+
+@contextmanager
+def open_workers(
+    plan: Plan, sources: Sources, versions: Mapping[str, str], jobs: int, scheduler: str | None
+) -> Iterator[Workers]:
     if scheduler:
-        with _cluster(plan, code, scheduler) as workers:
-            yield workers
+        with _cluster(scheduler) as client, _one_thread():
+            yield _Pool(plan, sources, client.get_executor(pure=False), lambda: len(client.nthreads()), versions)
     elif jobs > 1:
         from joblib.externals.loky import ProcessPoolExecutor
 
-        # Processes start with the first batch. The environment reaches libraries that load later.
-        alone = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-        executor = ProcessPoolExecutor(jobs, initializer=_end_with, initargs=(os.getpid(),), env=alone)
+        # Processes start with the first batch.
+        executor = ProcessPoolExecutor(jobs, initializer=_end_with, initargs=(os.getpid(),))
         try:
-            with warnings.catch_warnings():  # loky replaces a worker that has grown, and loses no work
+            with _one_thread(), warnings.catch_warnings():
+                # loky replaces a worker that has grown, and loses no work.
                 warnings.filterwarnings("ignore", "A worker stopped")
-                yield _Pool(executor, lambda: jobs, plan, code)
+                yield _Pool(plan, sources, executor, lambda: jobs, versions)
         except BaseException as error:
             executor.shutdown(kill_workers=True)
             if isinstance(error, BrokenExecutor):
@@ -108,12 +128,12 @@ def open_workers(plan: Plan, code: Code, jobs: int, scheduler: str | None) -> It
             raise
         executor.shutdown()
     else:
-        with threadpool_limits(1):  # as on a worker: threads would regroup a sum
-            yield Workers()
+        with _one_thread():
+            yield Workers(plan, sources)
 
 
 @contextmanager
-def _cluster(plan: Plan, code: Code, address: str) -> Iterator[Workers]:
+def _cluster(address: str) -> Iterator[Any]:
     try:
         from distributed import Client, KilledWorker
         from distributed.client import ClosedClientError
@@ -128,7 +148,7 @@ def _cluster(plan: Plan, code: Code, address: str) -> Iterator[Workers]:
         raise ValueError(f"No Dask scheduler answers at {address}: {error}") from None
     with silence_logging_cmgr(logging.CRITICAL), client:
         try:
-            yield _Pool(client.get_executor(pure=False), lambda: len(client.nthreads()), plan, code)
+            yield client
         except KilledWorker:
             raise ValueError(f"One batch has crashed several workers. {_RESUME}") from None
         except (CancelledError, ClosedClientError, CommClosedError):
@@ -143,6 +163,7 @@ def _end_with(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C reaches the workers too: no traceback from each
     threading.Thread(target=watch, daemon=True).start()
 
 
@@ -152,44 +173,41 @@ class _Worker:
     lock = threading.Lock()
     run = ""
     stack = ExitStack()
-    objects: Any = None
+    plan: Plan
+    sources: Sources
 
     @classmethod
-    def prepare(cls, code: Code, objects: bytes) -> None:
+    def prepare(cls, run: str, code: bytes, plan: bytes) -> None:
         cls.run = ""
         cls.stack.close()
-        here = versions_of(code.versions.keys() - {"python"})
-        for name, version in code.versions.items():
-            if here.get(name) != version:
+        cls.sources, versions = cloudpickle.loads(code)
+        for name, here in versions_of(versions.keys() - {"python"}).items():
+            if here != versions[name]:
                 raise ValueError(
-                    f"A worker has {name} {here.get(name, 'missing')} and this machine has {version}. "
+                    f"A worker has {name} {here} and this machine has {versions[name]}. "
                     "Install the same versions on both."
                 )
-        cls.stack.enter_context(imported(code.modules, code.plugins))
+        cls.stack.enter_context(_one_thread())
+        cls.stack.enter_context(cls.sources.imported())
         try:
-            cls.objects = cloudpickle.loads(objects)
+            cls.plan = cloudpickle.loads(plan)
         except Exception as error:
             raise ValueError(f"A worker could not load the study's code. {error_text(error)}") from None
-        cls.stack.enter_context(threadpool_limits(1))
-        cls.run = code.run
+        cls.run = run
 
 
 atexit.register(_Worker.stack.close)
 
 
-def _work(parcel: bytes) -> Done:
-    code, objects, bare = cloudpickle.loads(parcel)
+def _work(run: str, code: bytes, plan: bytes, bare: bytes) -> Done:
     with _Worker.lock:
-        if _Worker.run != code.run:
-            _Worker.prepare(code, objects)
-        problem, methods = _Worker.objects
-        batch = []
-        for label, query, rows, start, stop in bare:
-            whole = rows if isinstance(rows, Data) else replace(rows, problem=problem)
-            batch.append((Job(methods[label], query, whole), start, stop))
-        return _timed(batch)
+        if _Worker.run != run:
+            _Worker.prepare(run, code, plan)
+        batch = [_with_problem(job, _Worker.plan.problem) for job in cloudpickle.loads(bare)]
+        return _timed(batch, _Worker.plan, _Worker.sources)
 
 
-def _timed(batch: Batch) -> Done:
+def _timed(batch: Sequence[Job], plan: Plan, sources: Sources) -> Done:
     began = time.perf_counter()
-    return [job.run(start, stop) for job, start, stop in batch], time.perf_counter() - began
+    intervals = [job.run(plan.methods[plan.labels.index(job.label)]) for job in batch]
+    return Done(intervals, time.perf_counter() - began, set(sources.used))

@@ -3,22 +3,12 @@
 pytest imports this in every run, so nothing else is loaded until a name is used.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from .checks import parametrize_with_checks
-    from .coverage import assert_coverage
-    from .lengths import assert_shorter
+import lazy_loader
 
-__all__ = ["assert_coverage", "assert_shorter", "parametrize_with_checks"]
-_MODULE_OF = dict(zip(__all__, ("coverage", "lengths", "checks"), strict=True))
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_MODULE_OF[name]}", __name__), name)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+del __dir__  # pytest would fetch every name that it lists
 
 
 def pytest_configure(config: Any) -> None:

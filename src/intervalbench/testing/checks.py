@@ -1,7 +1,6 @@
 """The plugin contract, as named checks."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
@@ -10,50 +9,49 @@ import numpy as np
 
 from ..count_problem import CountProblem
 from ..engine.evaluate import describe_row, evaluate, evaluate_outcomes, failure_text
-from ..engine.queries import make_query
+from ..engine.plan import make_query
 from ..engine.scenarios import make_scenarios
 from ..engine.simulate import Replicates
-from ..method import Data, IntervalMethod, Intervals, Query, Refusal, as_names
+from ..method import Data, IntervalMethod, Intervals, Query, as_names
 from ..problem import Problem
 from ..registry.lookup import MethodLike, get_method, get_problem
 
-FIVE_SIGMA = 0.9999994266968563
-_Row = tuple[float, float, float]  # y, w, m
-
 
 @dataclass(frozen=True)
-class _Trial:
-    """One method, asked one query."""
+class Trial:
+    """One method, asked one query: what a problem's own conformance check is given.
+
+    Parameters
+    ----------
+    method : IntervalMethod
+    problem : Problem
+    query : Query
+
+    Examples
+    --------
+    >>> trial = Trial(get_method("wald", "onoff"), get_problem("onoff"), Query())
+    >>> len(trial.ends(trial.ordinary()).upper)
+    6
+    """
 
     method: IntervalMethod
     problem: Problem
     query: Query
 
     def ends(self, data: Data, **changes: Any) -> Intervals:
+        """The intervals, under the query with these `changes`. A row that fails is an AssertionError."""
         run = evaluate_outcomes if isinstance(self.problem, CountProblem) else evaluate
         ends = run(self.method, data, replace(self.query, **changes))
         if ends.errors:
             raise AssertionError(failure_text(self.method, data, ends))
         return ends
 
-    def counts(self, *rows: _Row) -> Data:
-        y, w, m = np.array(rows, dtype=np.float64).T
-        return Data(y=y, w=w, m=m) if self.problem.name == "onoff" else Data(y=y, b=w / m)
-
-    def uppers(self, *rows: _Row, **changes: Any) -> list[float]:
-        """Up to the first row that is past a limit which the method states, by refusing."""
-        uppers = []
-        with suppress(Refusal):
-            for row in rows:
-                uppers.append(float(self.ends(self.counts(row), **changes).upper[0]))
-        return uppers
-
     def ordinary(self) -> Data:
-        if self.problem.name in ("onoff", "known-background"):
-            return self.counts((5, 2, 0.8), (0, 1, 0.8), (12, 1, 5), (5, 2, 0.8), (30, 9, 0.8), (2, 7, 5))
-        return next(Replicates(self.problem, make_scenarios(self.problem, {})[0], 0, 4).blocks(0, 4))[1]
+        """A few rows that any method should answer: the problem's own, or else draws at its defaults."""
+        return self.problem.ordinary_data() or Replicates(self.problem, make_scenarios(self.problem, {})[0], 0, 4)[:]
 
     def serves(self, level: float) -> bool:
+        """A calibrated method, for one, refuses other levels than its own."""
         try:
             self.method.check_supports(replace(self.query, level=level))
         except ValueError:
@@ -61,69 +59,31 @@ class _Trial:
         return True
 
 
-def zero_counts(trial: _Trial) -> None:
-    trial.ends(trial.counts((0, 0, 0.8), (0, 3, 0.8), (3, 0, 0.8), (1, 0, 5), (0, 1, 5)))
-
-
-def deficits(trial: _Trial) -> None:
-    for y, w, m in ((4, 30, 0.8), (13, 150, 1), (3, 10_000, 1)):
-        uppers = trial.uppers((y, w, m), (round(w / m), w, m))
-        if trial.query.target == "q" and len(uppers) == 2 and uppers[0] > uppers[1]:
-            raise AssertionError(
-                f"At w={w}, m={m} the upper end is higher in a deficit (y={y}) than without: {uppers}."
-            )
-
-
-def large_counts(trial: _Trial) -> None:
-    trial.uppers((200, 0, 0.8), (900, 700, 1), (17_509, 125_799, 7.353))
-    rows = [(2 * size, size, 2) for size in (50, 400, 20_000, 400_000)]
-    uppers = trial.uppers(*rows)
-    if np.any(np.diff(uppers) <= 0):
-        raise AssertionError(f"The upper end stops rising with the counts: {uppers} at (y, w, m) = {rows}.")
-
-
-def extreme_m(trial: _Trial) -> None:
-    for row in ((5, 0, 0.001), (5, 1, 0.001), (0, 0, 1e-6), (91, 0, 1000), (5, 3, 1e6)):
-        trial.uppers(row)
-    uppers = trial.uppers((5, 0, 1e5), (5, 0, 1e6))
-    if trial.query.target != "b" and len(uppers) == 2 and not np.isclose(uppers[0], uppers[1], rtol=0.25):
-        raise AssertionError(
-            f"At y=5, w=0 the upper end should settle as m grows, but is {uppers} at 1e5 and 1e6."
-        )
-
-
-def five_sigma(trial: _Trial) -> None:
-    for row in ((0, 0, 0.8), (5, 2, 0.8), (40, 3, 2)) if trial.serves(FIVE_SIGMA) else ():
-        for upper in trial.uppers(row, level=FIVE_SIGMA):
-            if upper < (usual := trial.uppers(row)[0]):
-                raise AssertionError(
-                    f"At (y, w, m) = {row} the upper end is {upper} at five sigma but {usual} below it."
-                )
-
-
-def level_is_used(trial: _Trial) -> None:
-    if trial.serves(0.68) and trial.serves(0.9):  # a calibrated method refuses other levels
+def level_is_used(trial: Trial) -> None:
+    if trial.serves(0.68) and trial.serves(0.9):
         narrow, wide = (trial.ends(trial.ordinary(), level=level) for level in (0.68, 0.9))
-        growth = np.nan_to_num(wide.upper - narrow.upper)
+        growth = np.zeros(wide.upper.shape)
+        if trial.query.side != "lower":
+            growth += np.nan_to_num(wide.upper - narrow.upper)
         if trial.query.side != "upper":
             growth += np.nan_to_num(narrow.lower - wide.lower)
         if not growth.sum() > 0:
             raise AssertionError("The intervals at level 0.9 are no longer than at 0.68.")
 
 
-def independent_of_batch(trial: _Trial) -> None:
+def independent_of_batch(trial: Trial) -> None:
     data = trial.ordinary()
     alone = [trial.ends(data[row : row + 1], first_row=row) for row in range(len(data))]
     _require_same(data, trial.ends(data), Intervals.concatenate(alone), "when it is alone")
 
 
-def independent_of_order(trial: _Trial) -> None:
+def independent_of_order(trial: Trial) -> None:
     if not trial.method.randomized:  # a randomized method's stream goes with the row's place
         data = trial.ordinary()
         _require_same(data, trial.ends(data), trial.ends(data[::-1])[::-1], "when the batch is reversed")
 
 
-def reproducible(trial: _Trial) -> None:
+def reproducible(trial: Trial) -> None:
     data = trial.ordinary()
     first = trial.ends(data)
     _require_same(data, first, trial.ends(data), "a second time; take random numbers from query.rng(i)")
@@ -131,7 +91,7 @@ def reproducible(trial: _Trial) -> None:
         _require_same(data, first, trial.ends(data, seed=(1,)), "under another seed; set randomized = True")
 
 
-def input_unchanged(trial: _Trial) -> None:
+def input_unchanged(trial: Trial) -> None:
     data = trial.ordinary()
     before = {name: column.copy() for name, column in vars(data).items()}
     trial.ends(data)
@@ -139,7 +99,6 @@ def input_unchanged(trial: _Trial) -> None:
         raise AssertionError(f"The method changed its input: {', '.join(changed)}.")
 
 
-_OF_COUNTS = (zero_counts, deficits, large_counts, extreme_m, five_sigma)
 _OF_ANY = (level_is_used, independent_of_batch, independent_of_order, reproducible, input_unchanged)
 
 
@@ -147,7 +106,7 @@ _OF_ANY = (level_is_used, independent_of_batch, independent_of_order, reproducib
 class Check:
     """Call it with a method. It raises AssertionError unless every target and side passes."""
 
-    test: Callable[[_Trial], None]
+    test: Callable[[Trial], None]
     problem: Problem
 
     def __str__(self) -> str:
@@ -157,7 +116,7 @@ class Check:
         __tracebackhide__ = True
         for query in _queries(method, self.problem):
             try:
-                self.test(_Trial(method, self.problem, query))
+                self.test(Trial(method, self.problem, query))
             except (AssertionError, ValueError) as error:
                 raise AssertionError(f"{error} (target {query.target}, {query.side})") from None
 
@@ -165,8 +124,7 @@ class Check:
 def checks_for(method: IntervalMethod, problem: Problem | str) -> list[Check]:
     problem = get_problem(problem)
     next(_queries(method, problem))
-    tests = _OF_COUNTS + _OF_ANY if problem.name in ("onoff", "known-background") else _OF_ANY
-    return [Check(test, problem) for test in tests]
+    return [Check(test, problem) for test in (*problem.conformance_checks(), *_OF_ANY)]
 
 
 def parametrize_with_checks(
@@ -174,6 +132,18 @@ def parametrize_with_checks(
 ) -> Any:
     """A decorator that makes one named test of each method and check.
 
+    Parameters
+    ----------
+    methods : str, IntervalMethod or a list of them
+    problem : str or Problem
+
+    Returns
+    -------
+    pytest.MarkDecorator
+        For a test with the arguments `method` and `check`.
+
+    Examples
+    --------
     >>> @parametrize_with_checks(["wald"])
     ... def test_contract(method, check):
     ...     check(method)

@@ -1,18 +1,15 @@
 """The text form of a method or an option, such as `bayes(b_prior=gamma(2, 0.5))`. Never evaluated."""
 
 import re
-from numbers import Integral, Real
 from typing import Any, NamedTuple
 
-from .limits import MAX_SPEC_LENGTH
-from .messages import number_text
+from ..limits import MAX_SPEC_LENGTH
+from ..options import CONSTANTS, NAME
 
-_NAME = r"[^\W\d][\w.-]*"
-_CALL = re.compile(rf"({_NAME})\s*(?:\((.*)\))?", re.DOTALL)
+_CALL = re.compile(rf"({NAME})\s*(?:\((.*)\))?", re.DOTALL)
 _KEYWORD = re.compile(r"(\w+)\s*=(.*)", re.DOTALL)
 _QUOTED = r"""'[^']*'|"[^"]*\""""
 _NUMBER = re.compile(r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|inf)", re.IGNORECASE)
-_CONSTANTS = {"true": True, "false": False, "none": None}
 _MAX_DEPTH = 20
 
 
@@ -25,6 +22,18 @@ class Spec(NamedTuple):
 def parse_spec(text: str) -> Spec:
     """Split `name(1, key=value)`. Values become numbers, booleans, tuples or text; a nested call stays text.
 
+    Parameters
+    ----------
+    text : str
+        It is parsed, never evaluated.
+
+    Returns
+    -------
+    Spec
+        A named tuple of `name`, `arguments` and `options`.
+
+    Examples
+    --------
     >>> parse_spec("bayes(kind=central, b_prior=gamma(2, 0.5))").options
     {'kind': 'central', 'b_prior': 'gamma(2, 0.5)'}
     """
@@ -44,24 +53,6 @@ def parse_spec(text: str) -> Spec:
         else:
             arguments.append(_value(part, text))
     return Spec(call[1], tuple(arguments), options)
-
-
-def value_text(value: object) -> str:
-    """An option's value as `parse_spec` reads it. A function counts by its name, another object by `str`."""
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, bool | Integral):
-        return str(value)
-    if isinstance(value, Real):
-        return number_text(float(value))
-    if isinstance(value, str):
-        bare = re.fullmatch(rf"{_NAME}(\(.*\))?", value) and value.lower() not in (*_CONSTANTS, "inf")
-        return value if bare else repr(value)
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(value_text, value))}]"
-    if hasattr(value, "func"):  # functools.partial, whose repr holds an address
-        return value_text(value.func)
-    return getattr(value, "__name__", None) or str(value)
 
 
 def _split(inside: str, text: str) -> list[str]:
@@ -88,7 +79,7 @@ def _value(part: str, text: str) -> Any:
     if part[:1] + part[-1:] in ("[]", "()"):
         return tuple(_value(item, text) for item in _split(part[1:-1], text))
     if _CALL.fullmatch(part):
-        return _CONSTANTS.get(part.lower(), part)
+        return CONSTANTS.get(part.lower(), part)
     raise _unreadable(text)
 
 

@@ -1,15 +1,16 @@
 """Distinct outcomes, and the weight that each scenario gives them."""
 
-import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
 from ..count_problem import CountProblem
 from ..method import Data, Floats
+from ..problem import Scenario
 from .scenarios import Scenarios
 
 Indices = NDArray[np.int64]
@@ -30,6 +31,7 @@ class Table:
 
     data: Data
     weights: Callable[[], Iterable[Weights]]
+    whole: bool = True  # False for a strip of scenarios that are too large for one table
 
 
 def distinct(columns: Sequence[NDArray[Any]]) -> tuple[list[NDArray[Any]], Indices]:
@@ -43,23 +45,29 @@ def distinct(columns: Sequence[NDArray[Any]]) -> tuple[list[NDArray[Any]], Indic
     return [column[starts] for column in ordered], places
 
 
-def tally(counts: Sequence[Indices], weights: Floats | None = None) -> tuple[list[Indices], Floats]:
-    """The distinct rows of some columns of counts, in order, and how often each occurs."""
-    lows = [int(column.min()) for column in counts]
-    shape = [int(column.max()) - low + 1 for column, low in zip(counts, lows, strict=True)]
-    if math.prod(shape) > 16 * len(counts[0]):
-        rows, places = distinct(counts)
-        return rows, np.bincount(places, weights).astype(np.float64)
-    # Small counts are binned: sorting them would cost more than drawing them did.
-    keys = counts[0] - lows[0]
-    for column, low, size in zip(counts[1:], lows[1:], shape[1:], strict=True):
-        keys *= size
-        keys += column
-        keys -= low
-    bins = np.bincount(keys, weights)
-    seen = np.flatnonzero(bins)
-    rows = [column + low for column, low in zip(np.unravel_index(seen, shape), lows, strict=True)]
-    return rows, bins[seen].astype(np.float64)
+def places(wanted: Data, tables: Sequence[Data]) -> Indices:
+    """Where each wanted outcome first stands among the rows of `tables`, or -1."""
+    kinds = np.int64(0)
+    for name, column in vars(wanted).items():
+        codes, values = pd.factorize(np.concatenate([*(vars(table)[name] for table in tables), column]))
+        kinds, _ = pd.factorize(kinds * len(values) + codes)  # type: ignore[assignment]
+    among, own = np.split(kinds, [np.size(kinds) - len(wanted)])
+    place_of_kind = np.full(np.size(kinds), -1)
+    place_of_kind[among[::-1]] = np.arange(len(among))[::-1]
+    return place_of_kind[own]
+
+
+def as_data(problem: CountProblem, known: Scenario, counts: Mapping[str, ArrayLike]) -> Data:
+    """Outcomes as a method gets them: the counts, beside the values that it is told."""
+    rows = np.size(next(iter(counts.values())))
+    columns = {name: np.full(rows, known[name]) for name in problem.known} | dict(counts)
+    return Data(**{name: columns[name] for name in problem.observed})
+
+
+def listed(problem: CountProblem, known: Scenario, axes: Mapping[str, ArrayLike]) -> Data:
+    """Every combination of these values of the counts. The last count varies fastest."""
+    grids = np.meshgrid(*axes.values(), indexing="ij")
+    return as_data(problem, known, {name: grid.ravel() for name, grid in zip(axes, grids, strict=True)})
 
 
 def outcomes_within(problem: CountProblem, scenarios: Scenarios, deviations: float) -> Floats:

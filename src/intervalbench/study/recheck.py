@@ -1,0 +1,56 @@
+"""No key sees everything, such as a data file that a method reads. So a few stored rows are computed again."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import chain, islice, zip_longest
+
+import numpy as np
+
+from ..engine.jobs import Job, Piece
+from ..engine.simulate import Replicates
+from ..method import Intervals
+from .workers import Done
+
+PIECES = 16  # stored batches that the rows are taken from
+_ROUNDS = (1, 3, 12, 16)  # rows; the first round pays for imports and compiling, and so is not timed
+_SECONDS = 1.0  # no round starts that would take the total past this
+
+_Row = tuple[Job, Intervals]
+
+
+def still_agree(stored: list[tuple[Job, Piece]], run: Callable[[list[Job]], Done]) -> bool:
+    """Whether one method gives again what is stored, on rows from each piece in turn."""
+    turns = zip_longest(*(_rows(job, piece) for job, piece in stored))
+    rows = filter(None, chain.from_iterable(turns))
+    spent = pace = 0.0
+    for size in _ROUNDS:
+        if spent + pace * size > _SECONDS or not (taken := list(islice(rows, size))):
+            break
+        done = run([job for job, _ in taken])
+        if not all(agree(new, old) for new, (_, old) in zip(done.intervals, taken, strict=True)):
+            return False
+        if size > 1:
+            spent, pace = spent + done.seconds, done.seconds / size
+    return True
+
+
+def _rows(job: Job, piece: Piece) -> Iterator[_Row]:
+    """One row's job at a time, with its stored answer: a failed row first, and then others for each run."""
+    size = len(piece.intervals.lower)
+    chosen = np.random.default_rng().choice(size, min(size, sum(_ROUNDS)), replace=False).tolist()
+    if isinstance(job.rows, Replicates):
+        whole = replace(job, rows=replace(job.rows, count=piece.first + size), first=piece.first)
+    else:
+        whole = replace(job, rows=piece.inputs or job.rows)
+    for row in dict.fromkeys([*islice(piece.intervals.errors, 1), *chosen]):
+        yield whole.part(row, row + 1), piece.intervals[row : row + 1]
+
+
+def agree(one: Intervals, other: Intervals, tolerance: float = 1e-9) -> bool:
+    """To rounding, which may differ between processors. A failed row's message may hold anything."""
+    if one.errors or other.errors:
+        return one.errors.keys() == other.errors.keys()
+    pairs = zip((one.lower, one.upper, one.empty), (other.lower, other.upper, other.empty), strict=True)
+    return one.lower.shape == other.lower.shape and all(
+        np.allclose(new, old, rtol=tolerance, atol=0, equal_nan=True) for new, old in pairs
+    )
