@@ -1,8 +1,11 @@
 """A method run at another nominal level."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-from intervalbench import Data, IntervalMethod, Intervals, Query
+import numpy as np
+
+from intervalbench import Data, IntervalMethod, Intervals, Query, Refusal, parse_spec
 
 
 @dataclass(frozen=True)
@@ -10,21 +13,53 @@ class Calibrated(IntervalMethod):
     """Another method, run at the nominal level that `calibrate` found for it.
 
     It claims the true coverage `level`, and so refuses any other.
+
+    Parameters
+    ----------
+    method : IntervalMethod
+    nominal : float
+        The level at which `method` is run.
+    level : float
+    problem, target, side : str, optional
+        What it was calibrated for. It refuses anything else.
+    known : str, optional
+        Likewise the values known to the method, such as `values(m=[0.8, 3])`.
+
+    Examples
+    --------
+    >>> from intervalbench import interval
+    >>> ends = interval("calibrated(im, nominal=0.9648, known=values(m=0.8))", y=5, w=2, m=0.8)
+    >>> bool(ends.upper == interval("im", y=5, w=2, m=0.8, level=0.9648).upper)
+    True
     """
 
     name = "calibrated"
     method: IntervalMethod
     nominal: float
     level: float = 0.95
+    problem: str = ""
+    target: str = ""
+    side: str = ""
+    known: str = ""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         Query(self.nominal), Query(self.level)  # each must be a level
+        if self.known and not self._known:
+            raise ValueError(f"The option known of calibrated must be like values(m=0.8), not {self.known}.")
+
+    @cached_property
+    def _known(self) -> dict[str, list[float]]:
+        """Each known value's name, with the values calibrated for. Empty if the text is not of that form."""
+        options = parse_spec(str(self.known or "values")).options
+        listed = {name: np.ravel(values) for name, values in options.items()}
+        numeric = all(values.dtype.kind in "if" for values in listed.values())
+        return {name: values.tolist() for name, values in listed.items()} if numeric else {}
 
     @property
     def label(self) -> str:
-        level = "" if self.level == 0.95 else f", level={self.level}"
-        return f"calibrated({self.method.label}, nominal={self.nominal}{level})"
+        # `nominal` is required, and would be shown without its name.
+        return super().label.replace(f"{self.method.label}, ", f"{self.method.label}, nominal=", 1)
 
     @property
     def nominal_level(self) -> float:
@@ -47,12 +82,20 @@ class Calibrated(IntervalMethod):
         return self.method.randomized
 
     def check_supports(self, query: Query) -> None:
-        if query.level != self.level:
-            raise ValueError(
-                f"{self.label} is calibrated for the level {self.level}, not {query.level}. "
-                "Calibrate it again at that level."
-            )
+        for kind in ("level", "problem", "target", "side"):
+            if (own := getattr(self, kind)) and own != (asked := getattr(query, kind)):
+                raise ValueError(self._refusal(f"the {kind} {own}", asked))
         self.method.check_supports(replace(query, level=self.nominal))
 
     def interval(self, data: Data, query: Query) -> Intervals:
+        for name, values in self._known.items():
+            if name not in vars(data):
+                raise Refusal(self._refusal(f"data with {name}", ", ".join(vars(data))))
+            given = np.unique(getattr(data, name))
+            served = np.isclose(given[:, None], values, rtol=1e-12, atol=0).any(axis=1)
+            if not served.all():
+                raise Refusal(self._refusal(f"{name} = {', '.join(map(str, values))}", given[~served][0]))
         return self.method.interval(data, replace(query, level=self.nominal))
+
+    def _refusal(self, own: str, asked: object) -> str:
+        return f"{self.label} is calibrated for {own}, not {asked}. Calibrate it again for that."

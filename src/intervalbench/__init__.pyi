@@ -4,8 +4,10 @@ from .dispersed import count_law as count_law
 from .engine.compare import compare as compare
 from .kernels import inlined as inlined
 from .kernels import kernel as kernel
+from .laws import Binomial as Binomial
 from .laws import CountLaw as CountLaw
 from .laws import Poisson as Poisson
+from .laws import SmoothLaw as SmoothLaw
 from .laws import poisson_window as poisson_window
 from .method import Data as Data
 from .method import Distribution as Distribution

@@ -1,67 +1,68 @@
-"""Coverage and length, averaged over a box by quadrature that integrates each jump exactly."""
+"""Coverage and length, averaged over a box by quadrature that integrates up to each jump exactly."""
 
-from itertools import pairwise
+from collections.abc import Iterator
+from functools import cache, reduce
 
 import numpy as np
 from numpy.polynomial import legendre
 
-from ..engine.measures import FAILED, SOUND, Ends
 from ..method import Floats
 from ..progress import track
-from .box import Box, blend
-from .search import poisson_terms
+from .blocks import Block, corner_weights
+from .box import Box
+from .polynomials import NODES
+from .search import Jumps, Table
 
-_NODES, _WEIGHTS = legendre.leggauss(12)
-# Column n: the integral from -1 of the polynomial that is 1 at node n and 0 at the others.
-_INTEGRALS = legendre.legint(np.linalg.inv(legendre.legvander(_NODES, len(_NODES) - 1)), lbnd=-1)
-_PANEL = 1.0  # in the square root of a mean, so two standard deviations
-
-
-def box_averages(box: Box, ends: Ends, target: str) -> tuple[float, float]:
-    """The mean coverage, and the mean length of the intervals that did not fail."""
-    coverage, chance = 0.0, np.zeros(len(ends.lower))
-    for patch in box.patches(target):
-        start, stop = patch.truths
-        if stop > start:
-            enters, leaves = ((end - start) / (stop - start) for end in (ends.lower, ends.upper))
-        else:
-            enters, leaves = np.where(ends.covers(start), 0.0, 1.0), np.ones(len(chance))
-        s_edges = _panels(patch.means.swapaxes(0, 1))
-        s = np.concatenate([low + (high - low) * (_NODES + 1) / 2 for low, high in pairwise(s_edges)])
-        s_weights = np.outer(np.diff(s_edges), _WEIGHTS / 2).ravel()
-        for low, high in track(list(pairwise(_panels(patch.means))), "averaging"):
-            left, right = (np.clip(2 * (u - low) / (high - low) - 1, -1, 1) for u in (enters, leaves))
-            covering = (ends.state == SOUND) & (left < right)
-            whole = covering & (left == -1) & (right == 1)
-            partly = np.flatnonzero(covering & ~whole)
-            powers = [legendre.legvander(end[partly], len(_NODES)) for end in (left, right)]
-            shares = (powers[1] - powers[0]) @ _INTEGRALS
-            for node, weight, share in zip(_NODES, _WEIGHTS, shares.T, strict=True):
-                u = low + (high - low) * (node + 1) / 2
-                density = np.interp(u, (0, 1), patch.weights) * (high - low) / 2
-                along_s = _probabilities(box, blend(patch.means, u, s[:, None]), s_weights * density)
-                chance += weight * along_s
-                coverage += weight * along_s.sum(where=whole) + share @ along_s[partly]
-    kept = (ends.state != FAILED) & (chance > 0)
-    return float(coverage), float(
-        np.average(ends.length[kept], weights=chance[kept])
-    ) if kept.any() else np.nan
+# A bound at the worst point for the worst set of outcomes. Integrals come out far closer, to about 1e-9.
+_ERROR = 1e-4
+_LEFT_OUT = 1e-15
+_NODES, _WEIGHTS = legendre.leggauss(NODES)
+# Column n: the integral up to 1 of the polynomial that is 1 at node n and 0 at the others, over its weight.
+_BEYOND = -legendre.legint(np.linalg.inv(legendre.legvander(_NODES, NODES - 1)), lbnd=1) / _WEIGHTS
 
 
-def _panels(means: Floats) -> Floats:
-    """Edges along the first coordinate, close enough that the probabilities are smooth between them."""
-    fine = np.linspace(0, 1, 257)
-    roots = np.sqrt(means[0] + fine[:, None, None] * (means[1] - means[0]))
-    distance = np.append(0, np.cumsum(np.abs(np.diff(roots, axis=0)).max(axis=(1, 2)) + 1e-9))
-    return np.interp(np.linspace(0, distance[-1], int(distance[-1] / _PANEL) + 2), distance, fine)
+@cache
+def _rule(axes: int) -> tuple[Floats, Floats]:
+    """Gauss and Legendre's, on the unit cube."""
+    return corner_weights((_NODES + 1) / 2, axes), reduce(np.kron, [_WEIGHTS / 2] * axes)
 
 
-def _probabilities(box: Box, means: Floats, weights: Floats) -> Floats:
-    """Each outcome's probability, summed with `weights` over some rows of means."""
-    terms = [np.empty((len(means), size)) for size in box.shape]
-    for axis, rows in enumerate(terms):
-        for mean, row in zip(means[:, axis], rows, strict=True):
-            poisson_terms(max(mean, 0.0), box.first[axis], row)
-    leading = (weights[:, None] * terms[0])[:, :, None] * terms[1][:, None, :]
-    summed: Floats = leading.reshape(len(means), -1).T @ terms[2]
-    return summed.ravel()
+def _chances(box: Box, target: str) -> Iterator[tuple[Block, tuple[slice, ...], Iterator[Floats]]]:
+    """Each block, its window, and at each node of its first axis the outcomes' share of the box's average."""
+    for block in track(box.blocks(target, _ERROR), "averaging"):
+        corners, weights = _rule(block.axes)
+        window, terms = box.terms(block, corners, _LEFT_OUT)
+        terms[0] = terms[0] * (weights * (corners @ block.density.ravel()))
+        by_node = (part.reshape(len(part), NODES, -1).swapaxes(0, 1) for part in terms)
+        yield block, window, map(_summed, *by_node)
+
+
+def _summed(first: Floats, second: Floats, third: Floats) -> Floats:
+    leading = (first[:, None] * second).reshape(len(first) * len(second), -1)
+    return (leading @ third.T).ravel()
+
+
+def mean_chances(box: Box, target: str) -> Floats:
+    """Each outcome's probability, averaged over the box."""
+    total = np.zeros(box.shape)
+    for _, window, chances in _chances(box, target):
+        total[window] += reduce(np.add, chances).reshape(total[window].shape)
+    return total
+
+
+def box_averages(box: Box, table: Table, lengths: Floats, target: str) -> tuple[float, float]:
+    """The mean coverage, and the mean of the `lengths` that are not NaN."""
+    coverage, total = 0.0, np.zeros(box.shape)
+    for block, window, chances in _chances(box, target):
+        jumps = Jumps.of(table, window, block)
+        shares = _BEYOND.T @ legendre.legvander(2 * block.places(jumps.truths) - 1, NODES).T
+        shares *= np.where(jumps.leaves, -1.0, 1.0)
+        in_block = np.zeros(jumps.covering.size)
+        for chance, share in zip(chances, shares, strict=True):
+            in_block += chance
+            coverage += share @ chance[jumps.outcomes]
+        coverage += in_block @ jumps.covering.ravel()
+        total[window] += in_block.reshape(jumps.covering.shape)
+    kept = ~np.isnan(lengths) & (total > 0)
+    length = np.average(lengths[kept], weights=total[kept]) if kept.any() else np.nan
+    return min(max(float(coverage), 0.0), 1.0), float(length)

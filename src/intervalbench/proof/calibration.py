@@ -12,6 +12,7 @@ from ..method import IntervalMethod, Query
 from ..problem import Problem
 from ..progress import track
 from ..registry.lookup import MethodLike, create
+from ..specs import value_text
 from .box import Box
 from .worst_case import WorstCase, prepare, worst_over
 
@@ -40,9 +41,26 @@ def calibrate(
 
     It is the lowest such level, to 1e-4, if the method's intervals grow with the level.
 
+    Parameters
+    ----------
+    method, problem, level, target, side, **parameters
+        As for `worst_case`.
+
+    Returns
+    -------
+    IntervalMethod
+        It refuses any other level, problem, target, side or known values, and its label says which it serves.
+
+    Raises
+    ------
+    ValueError
+        If no level up to six sigma is enough.
+
+    Examples
+    --------
     >>> from intervalbench import Range
     >>> calibrate("im", q=Range(0, 10), b=Range(0, 10), m=0.8).label
-    'calibrated(im, nominal=0.9648)'
+    'calibrated(im, nominal=0.9648, problem=onoff, target=q, side=two-sided, known=values(m=0.8))'
     """
     return calibrate_over(*prepare(method, problem, level, target, side, parameters))[0]
 
@@ -52,16 +70,16 @@ def calibrate_over(
 ) -> tuple[IntervalMethod, WorstCase]:
     """Bracket the nominal error rate, then bisect it on a decimal grid."""
     digits = max(4, 2 - math.floor(math.log10(1 - query.level)))
-    step, largest = 10.0**-digits, 0.5 if query.side == "upper" else 1.0
+    step, largest = 10.0**-digits, 1.0 if query.side == "two-sided" else 0.5
     rate = 1 - query.level
     passed: tuple[float, IntervalMethod, WorstCase] | None = None
-    failed = math.inf
+    failed, scope = math.inf, _scope(query, boxes)
     for _ in track(count(), f"calibrating {method.label}"):
         nominal = round(1 - rate, digits if rate >= step else 9)
-        tuned = create("calibrated", query.problem, method, nominal=nominal, level=query.level)
+        tuned = create("calibrated", query.problem, method, nominal=nominal, **scope)
         tuned.check_supports(query)
         worst = replace(worst_over(tuned, query, boxes), method=method.label)
-        if worst.bound >= query.level:
+        if worst.reaches(query.level):
             passed = 1 - nominal, tuned, worst
         else:
             failed = 1 - nominal
@@ -75,3 +93,13 @@ def calibrate_over(
         else:
             rate = min((passed[0] + min(failed, largest)) / 2, 2 * passed[0] + step)
     raise AssertionError
+
+
+def _scope(query: Query, boxes: Sequence[Box]) -> dict[str, Any]:
+    """The options that keep a calibrated method to what was proved."""
+    texts = []
+    for name in boxes[0].problem.known:
+        values = list(dict.fromkeys(box.fixed[name] for box in boxes))
+        texts.append(f"{name}={value_text(values if len(values) > 1 else values[0])}")
+    known = f"values({', '.join(texts)})" if texts else ""
+    return {name: getattr(query, name) for name in ("level", "problem", "target", "side")} | {"known": known}

@@ -9,11 +9,12 @@ least 0 on such scenarios, that chance is at least
 which is the dual of a linear programme. Poor prices, or outcomes left out, can only lower the bound.
 """
 
+import math
 from collections.abc import Callable
-from functools import partial, reduce
+from contextlib import suppress
+from functools import reduce
 from importlib import import_module
-from itertools import product
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -21,16 +22,22 @@ from threadpoolctl import threadpool_limits
 from ..count_problem import CountProblem
 from ..engine.queries import make_query
 from ..limits import MAX_BOUND_TERMS
-from ..method import Floats
-from ..parameters import Number
+from ..method import Floats, Query
 from ..problem import Problem
 from ..progress import track
 from ..registry.lookup import get_problem
+from .averages import mean_chances
 from .box import Box, make_boxes
+from .dual import least_chance
+from .patches import corners_of
+from .tracing import ONE, Formula, trace
 
 _NEGLIGIBLE = 1e-7  # of the weight, left out of the outcomes
 _PANELS = 64
-_SHARPNESS = (8.0, 64.0, 512.0)  # of the smooth minimum under which prices are sought
+_MAX_STEPS = 150  # outwards from the box, each 1.3 times the last: to over 1e14
+_MAX_ERROR = 0.05  # of the integral, relative; beyond it the figure could not be called a bound
+
+Limits = tuple[float, float]
 
 
 class LengthBound(float):
@@ -45,136 +52,208 @@ class LengthBound(float):
 
 
 def length_bound(
-    *, problem: Problem | str = "onoff", level: float = 0.95, target: str | None = None, **parameters: Any
+    *,
+    problem: Problem | str = "onoff",
+    level: float = 0.95,
+    target: str | None = None,
+    side: str = "two-sided",
+    **parameters: Any,
 ) -> LengthBound:
     """The mean length over the box that no method can beat, if it is valid for all values of the parameters.
 
     It binds randomized methods too, but not one that is valid only on the box. Listed values are averaged.
 
+    Parameters
+    ----------
+    problem, level, **parameters
+        As for `worst_case`. The problem may have two unknown parameters at most.
+    target : str, optional
+        One that is linear in them.
+    side : {"two-sided", "upper", "lower"}
+        For "upper", no valid limit has a lower mean. For "lower", none has a higher one. Negative limits
+        count as 0.
+
+    Returns
+    -------
+    float
+        With the error of its integral as `.error`. It is infinite where every valid method's mean length is,
+        as for a ratio of two rates that may both be 0.
+
+    Examples
+    --------
     >>> from intervalbench import Range
     >>> print(f"{length_bound(q=Range(0, 10), b=Range(0, 10), m=0.8):.1f}")
     11.1
     """
     problem = get_problem(problem)
-    target = make_query(problem, level, target, "two-sided").target
+    query = make_query(problem, level, target, side)
     if not isinstance(problem, CountProblem):
         raise ValueError(f"A length bound needs a problem of counts, which {problem.name} is not.")
-    unknown = [name for name, p in problem.parameters.items() if name not in problem.known and not p.optional]
-    if target not in unknown:
-        raise ValueError(
-            f"A length bound needs a target that is a parameter: {', '.join(unknown)}; not {target}."
-        )
-    nuisances = [name for name in unknown if name != target]
-    if len(nuisances) > 1:
-        raise ValueError(f"A length bound allows one nuisance parameter, not {', '.join(nuisances)}.")
     boxes = make_boxes(problem, parameters)
     import_module("scipy.optimize")  # first, since the limit reaches only libraries that are loaded
     with threadpool_limits(1):  # the products are small, and threads stall on a busy machine
-        each = [_integral(_Outcomes(box), target, nuisances, 1 - level) for box in boxes]
+        each = [_bound(box, query) for box in boxes]
     return LengthBound(*np.mean(each, axis=0).tolist())
+
+
+class _Truth(NamedTuple):
+    """`offset + scale * pivot + slope * nuisance`, where the pivot and the nuisance are parameters."""
+
+    pivot: str
+    nuisance: str | None
+    offset: float
+    scale: float
+    slope: float
+
+    @classmethod
+    def of(cls, box: Box, target: str) -> "_Truth":
+        truth = Formula.of(trace(box.problem.truth, box.fixed, box.unknown)[target])
+        if truth.denominator != ONE or {len(names) for names in truth.products} != {1}:
+            raise ValueError(f"A length bound needs a target that is linear in {', '.join(box.unknown)}.")
+        pivot = next(name for name in box.unknown if (name,) in truth.products)
+        nuisances = [name for name in box.unknown if name != pivot]
+        if len(nuisances) > 1:
+            raise ValueError(f"A length bound allows one nuisance parameter, not {', '.join(nuisances)}.")
+        nuisance = nuisances[0] if nuisances else None
+        factors = (float(truth.numerator.get(names, 0)) for names in ((), (pivot,), (nuisance or "",)))
+        return cls(pivot, nuisance, *factors)
+
+    def scenarios(self, box: Box, truth: float, nuisances: Floats) -> list[dict[str, Any]]:
+        """Those with this truth, at these values of the nuisance or the nearest that exist."""
+        limits = np.array(box.unknown[self.pivot])
+        if self.slope:
+            nuisances = np.unique(
+                nuisances.clip(*sorted((truth - self.offset - self.scale * limits) / self.slope))
+            )
+        pivots = ((truth - self.offset - self.slope * nuisances) / self.scale).clip(*limits)
+        if self.nuisance is None:
+            return [box.fixed | {self.pivot: float(pivots[0])}]
+        pairs = zip(pivots.tolist(), nuisances.clip(*box.unknown[self.nuisance]).tolist(), strict=True)
+        return [box.fixed | {self.pivot: pivot, self.nuisance: nuisance} for pivot, nuisance in pairs]
 
 
 class _Outcomes:
     """The outcomes that matter in a box, with their probabilities averaged over it as `weight`."""
 
-    def __init__(self, box: Box) -> None:
+    def __init__(self, box: Box, target: str, truths_at_once: int) -> None:
         self.box = box
-        self.centre = box.at([0.5, 0.5])
-        # Three points to a standard deviation, which is 1/2 in the root of a count.
-        self.points = int(4 * np.linalg.norm(np.sqrt(box.first + box.shape) - np.sqrt(box.first))) + 1
-        if (terms := self.points * box.shape.prod(dtype=float)) > MAX_BOUND_TERMS:
+        self.points = int(4 * _breadth(box)) + 1  # three to a standard deviation
+        if (terms := truths_at_once * self.points * math.prod(box.shape)) > MAX_BOUND_TERMS:
             raise ValueError(
                 f"A length bound on this box needs {terms:.2g} terms; the limit is {MAX_BOUND_TERMS:,}. "
                 "Take a smaller box."
             )
-        nodes, shares = np.polynomial.legendre.leggauss(self.points // 2)
-        weight = np.zeros(box.shape.tolist())
-        for rule in product(zip((nodes + 1) / 2, shares / 2, strict=True), repeat=len(box.ranges)):
-            margins = self._margins(box.at([node for node, _ in rule]))
-            weight += reduce(np.multiply.outer, margins, np.prod([share for _, share in rule]))
+        weight = mean_chances(box, target)
         self._kept = np.nonzero(weight > _NEGLIGIBLE / weight.size)
         self.weight: Floats = weight[self._kept]
 
     def probabilities(self, scenario: dict[str, Any]) -> Floats:
-        margins = zip(self._margins(scenario), self._kept, strict=True)
+        for name, law in self.box.problem.laws(scenario).items():
+            if law.mean - 10 * math.sqrt(law.variance) > self.box.counts[name].stop:
+                return np.zeros(len(self.weight))  # far out, where listing the law would be slow
+        margins = zip(self.box.margins(scenario), self._kept, strict=True)
         return reduce(np.multiply, (margin[counts] for margin, counts in margins))
 
-    def overlaps(self, name: str, value: float) -> bool:
-        """Whether the box shares outcomes with its centre moved to this value, by Bhattacharyya's measure."""
-        return bool(np.sqrt(self.probabilities(self.centre | {name: value}) * self.weight).sum() > 0.01)
+    def values_of(self, name: str) -> Floats:
+        """A nuisance's values that share outcomes with the box, by Bhattacharyya's measure."""
+        centre, span = self.box.centre, self.box.spans.get(name)
 
-    def _margins(self, scenario: dict[str, Any]) -> list[Floats]:
-        windows = [law.window() for law in self.box.problem.laws(scenario).values()]
-        windows = [(0, np.ones(1))] * (len(self.box.shape) - len(windows)) + windows
-        margins = []
-        for (start, terms), first, size in zip(windows, self.box.first, self.box.shape, strict=True):
-            margin = np.zeros(size)
-            shared = terms[max(first - start, 0) : max(first + size - start, 0)]
-            margin[max(start - first, 0) :][: len(shared)] = shared
-            margins.append(margin)
-        return margins
+        def overlaps(value: float) -> bool:
+            return bool(np.sqrt(self.probabilities(centre | {name: value}) * self.weight).sum() > 0.01)
 
-    def axis(self, name: str, matters: Callable[[float], bool], points: int) -> Floats:
-        """A parameter's values, even in their root, over the box and beyond it while they matter."""
-        parameter, span = self.box.problem.parameters[name], self.box.ranges.get(name)
-        assert isinstance(parameter, Number)
-        ends = [span.low, span.high] if span else [self.centre[name]] * 2
-        for side, sign, limit in ((0, -1, parameter.low), (1, 1, parameter.high)):
-            step = (ends[1] - ends[0]) / 16 or 1e-3
-            while ends[side] != limit and matters(ends[side]):
-                ends[side] = float(np.clip(ends[side] + sign * step, parameter.low, parameter.high))
-                step *= 1.3
-        origin = parameter.low if np.isfinite(parameter.low) else ends[0]
-        values: Floats = (
-            origin + np.linspace(np.sqrt(ends[0] - origin), np.sqrt(ends[1] - origin), points) ** 2
-        )
-        return values
+        start = (span.low, span.high) if span else (centre[name],) * 2
+        return _grid(start, self.box.unknown[name], overlaps, self.points)
 
 
-def _integral(outcomes: _Outcomes, target: str, nuisances: list[str], error: float) -> tuple[float, float]:
+def _breadth(box: Box) -> float:
+    """The diagonal of the box's outcomes in the roots of the counts, where a standard deviation is 1/2."""
+    return math.hypot(*(math.sqrt(counts.stop) - math.sqrt(counts.start) for counts in box.counts.values()))
+
+
+def _grid(start: Limits, limits: Limits, matters: Callable[[float], bool], points: int) -> Floats:
+    """Values over `start` and beyond it while they matter, closer together near a limit, as counts' laws are."""
+    ends = list(start)
+    for side, sign in enumerate((-1, 1)):
+        step = (ends[1] - ends[0]) / 16 or 1e-3
+        for _ in range(_MAX_STEPS):
+            if ends[side] == limits[side] or not matters(ends[side]):
+                break
+            ends[side] = float(np.clip(ends[side] + sign * step, *limits))
+            step *= 1.3
+    origin = limits[0] if math.isfinite(limits[0]) else ends[0]
+    width = min(limits[1] - origin, 1e9 * (ends[1] - origin)) or 1.0
+    angles = np.linspace(*np.arcsin(np.sqrt((np.array(ends) - origin) / width)), points)
+    values: Floats = (origin + width * np.sin(angles) ** 2).clip(*ends)
+    return values
+
+
+def _is_blind(box: Box, truth: _Truth, side: str) -> bool:
+    """Whether the truth has no end, and at a limit of the nuisance the counts say nothing about it.
+
+    A valid interval then holds every truth with the level's probability, so some outcome's is infinite.
+    That outcome can occur in the box too, if each of its counts varies there.
+    """
+    reach = [truth.scale * limit for limit in box.unknown[truth.pivot]]
+    if truth.nuisance is None or not (math.inf in reach or (-math.inf in reach and side == "two-sided")):
+        return False
+    usual = box.problem.laws(box.centre)
+    for limit in filter(math.isfinite, box.unknown[truth.nuisance]):
+        scenario = box.centre | {truth.nuisance: limit}
+        with suppress(ValueError):  # laws that cannot be followed are not known to be blind
+            laws = trace(box.problem.laws, scenario, [truth.pivot])
+            fields = [Formula.of(getattr(laws[name], law.moving)) for name, law in box.laws.items()]
+            blind = box.problem.laws(scenario)
+            possible = all(usual[name].variance > 0 or blind[name] == usual[name] for name in laws)
+            if possible and all(field.known and not field.products for field in fields):
+                return True
+    return False
+
+
+def _bound(box: Box, query: Query) -> tuple[float, float]:
     from scipy.integrate import simpson
 
-    scenarios = [outcomes.centre]
-    for name in nuisances:
-        values = outcomes.axis(name, partial(outcomes.overlaps, name), outcomes.points)
-        scenarios = [outcomes.centre | {name: value} for value in values]
+    truth, error = _Truth.of(box, query.target), 1 - query.level
+    low, high = box.edges(query.target)
+    if query.side != "two-sided":
+        low, high = max(low, 0.0), max(high, 0.0)  # limits are measured from 0
+    # A lower limit that is the greatest truth with chance `error`, and otherwise the least, is valid.
+    if (high == math.inf and query.side == "lower") or _is_blind(box, truth, query.side):
+        return math.inf, 0.0
+    corners = [box.at([float(x) for x in corner.values()]) for corner in corners_of(box.spans)]
+    own = np.clip([box.truth(corner, query.target) for corner in corners], low, high)
+    # A limit that rejects t rejects all beyond it, so the box's own truths on that side bind it too.
+    others = np.unique(
+        np.linspace(own.min(), own.max(), 0 if query.side == "two-sided" else int(_breadth(box)))
+    )
+    outcomes = _Outcomes(box, query.target, 1 + len(others))
+    nuisances = outcomes.values_of(truth.nuisance) if truth.nuisance else np.zeros(1)
 
-    def chance(truth: float) -> float:
-        laws = np.array([outcomes.probabilities(scenario | {target: truth}) for scenario in scenarios])
+    def laws_at(value: float) -> Floats:
+        laws = np.array([outcomes.probabilities(each) for each in truth.scenarios(box, value, nuisances)])
         # A scenario that gives the outcomes less than the error rate constrains nothing.
-        return _dual(outcomes.weight, laws[laws.sum(axis=1) > error], error)
+        binding: Floats = laws[laws.sum(axis=1) > error]
+        return binding
 
-    truths = outcomes.axis(target, lambda truth: chance(truth) > 1e-5, _PANELS + 1)
-    chances = np.array([chance(truth) for truth in track(truths, "length bound")])
-    fine, coarse = (float(simpson(chances[::step], x=truths[::step])) for step in (1, 2))
+    other_laws = {other: laws_at(other) for other in others.tolist()}
+
+    def chance(value: float) -> float:
+        beyond = [laws for other, laws in other_laws.items() if (other > value) == (query.side == "upper")]
+        return least_chance(outcomes.weight, np.concatenate([laws_at(value), *beyond]), error)
+
+    def matters(value: float) -> bool:
+        held = chance(value)
+        return held > 1e-5 if query.side != "lower" or value <= own.min() else held < query.level - 1e-3
+
+    values = _grid((own.min(), own.max()), (low, high), matters, _PANELS + 1)
+    chances = np.array([chance(value) for value in track(values, "length bound")])
+    fine, coarse = (float(simpson(chances[::step], x=values[::step])) for step in (1, 2))
+    if abs(fine - coarse) > _MAX_ERROR * fine:
+        raise ValueError(
+            f"The length bound does not settle here: {query.target} matters too far from the box."
+        )
+    # Outside those values, the box's own scenarios still keep the chance at the level on one side.
+    if query.side == "upper":
+        return fine + query.level * values[0], abs(fine - coarse)
+    if query.side == "lower":
+        return values[-1] - fine + error * (high - values[-1]), abs(fine - coarse)
     return fine, abs(fine - coarse)
-
-
-def _dual(weight: Floats, laws: Floats, error: float) -> float:
-    """The bound at the best prices found, one for each row of `laws`."""
-    from scipy.optimize import minimize
-
-    if not len(laws):
-        return 0.0
-    # In units of the best common price, at which the mean law spends the error rate.
-    mean = laws.mean(axis=0)
-    order = np.argsort(mean / weight)
-    last = order[np.searchsorted(np.cumsum(mean[order]), error)]
-    unit = weight[last] / mean[last] / len(laws)
-    scale = error * unit
-
-    def loss(prices: Floats, sharpness: float) -> tuple[float, Floats]:
-        cost = unit * prices @ laws + 1e-300
-        least = np.minimum(cost, weight)
-        power = np.exp(sharpness * np.maximum(np.log(least / np.maximum(cost, weight)), -30 / sharpness))
-        smooth = least * (1 + power) ** (-1 / sharpness)
-        slope = smooth / cost * np.where(cost < weight, 1, power) / (1 + power)
-        return prices.sum() - smooth.sum() / scale, 1 - laws @ slope / error
-
-    prices: Floats = np.ones(len(laws))
-    bounds = [(0, None)] * len(laws)
-    for sharpness in _SHARPNESS:
-        prices = minimize(
-            loss, prices, (sharpness,), "L-BFGS-B", jac=True, bounds=bounds, options={"maxiter": 40}
-        ).x
-    return max(float(np.minimum(weight, unit * prices @ laws).sum() - scale * prices.sum()), 0.0)

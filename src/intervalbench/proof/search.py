@@ -1,185 +1,209 @@
-"""Branch and bound for the largest chance of missing the truth. docs/exact.md gives the argument."""
+"""The largest chance of missing the truth, in one pass over the intervals' ends. See docs/proofs.md."""
 
-import heapq
 import math
-from bisect import bisect_left, bisect_right
-from itertools import count
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..engine.exact import AXES
-from ..engine.measures import SOUND, Ends
-from ..engine.table import Indices
-from ..kernels import kernel, vectorized
-from ..laws import poisson_window
+from ..kernels import kernel
 from ..method import Floats
 from ..progress import track
-from .box import TABLE_LEFT_OUT, Box, Patch, blend
+from .blocks import Block, corner_weights
+from .box import Box
+from .polynomials import CHEBYSHEV_NODES, HIGHEST, MAX_DEPTH, PLACE, TOLERANCE, exceeds
+
+# Shares of the gap: for interpolation, for pieces dismissed, and for each far tail of each count.
+_ERROR, _TOLERANCE, _LEFT_OUT = 1 / 8, 1 / 64, 1 / 1000
+_INSET = 1e-12  # how far inside a piece a point is taken, relative to the truth
+_TERMS_A_CALL = 2**22  # nodes times pieces: under a second, so that Ctrl-C works
+
+Indices = NDArray[np.int64]
+
+
+class Table(NamedTuple):
+    """Each outcome's closed interval, in the shape of its box. NaN ends hold nothing."""
+
+    lower: Floats
+    upper: Floats
+
+    def covers(self, truth: float) -> NDArray[np.bool_]:
+        return (self.lower <= truth) & (truth <= self.upper)
 
 
 class Proof(NamedTuple):
-    miss: float  # the chance of missing the truth at `place`
+    miss: float  # the chance of missing the truth at `scenario`
     bound: float  # nowhere in the box is it larger
-    place: Floats
+    scenario: dict[str, Any]
 
 
-class _Cell(NamedTuple):
-    """Truths strictly between `low` and `high`, and `s` from `near` to `far`, in one patch."""
+class Jumps(NamedTuple):
+    """How the outcomes that cover change, as the truth rises through a block."""
 
-    priority: float  # minus the bound on the miss, as heaps put the least first
-    patch: int
-    low: float
-    high: float
-    span: tuple[float, float, float, float]  # u and s, each from and to
-    corner: int  # where the miss is largest
-    slack_u: float
-    slack_s: float
+    covering: NDArray[np.bool_]  # just after its start
+    truths: Floats  # of each end strictly inside it
+    outcomes: Indices  # as flat indices of `covering`
+    leaves: NDArray[np.bool_]  # whether the outcome stops covering there, or starts
+
+    @classmethod
+    def of(cls, table: Table, window: tuple[slice, ...], block: Block) -> "Jumps":
+        (low, high), lower, upper = block.truths, table.lower[window].ravel(), table.upper[window].ravel()
+        shape = table.lower[window].shape
+        covering = (lower <= low) & (upper > low if low < high else upper >= low)
+        starts, stops = (np.flatnonzero((low < end) & (end < high)) for end in (lower, upper))
+        truths, outcomes = np.concatenate([lower[starts], upper[stops]]), np.concatenate([starts, stops])
+        return cls(covering.reshape(shape), truths, outcomes, np.arange(len(truths)) >= len(starts))
 
 
-def prove(box: Box, ends: Ends, target: str, gap: float) -> Proof:
-    """Split the cell with the highest bound until a point in it comes within `gap` of that bound."""
-    patches = box.patches(target)
-    lower, upper = (
-        np.where(ends.state == SOUND, end, np.nan).reshape(box.shape) for end in (ends.lower, ends.upper)
-    )
-    every = np.concatenate([lower, upper], axis=None)
-    jumps = np.unique(every[(every > patches[0].truths[0]) & (every < patches[-1].truths[1])]).tolist()
+class _Peak(NamedTuple):
+    miss: float  # as interpolated
+    block: Block
+    place: list[float]  # in the block's cube
+    piece: list[float]  # its first coordinate at the two ends around it
 
-    def bounded(number: int, low: float, high: float, span: tuple[float, float, float, float]) -> _Cell:
-        bound, *rest = _bound(lower, upper, box.first, patches[number].means, *span, low, high, gap / 100)
-        return _Cell(-min(bound, 1.0), number, low, high, span, *rest)  # type: ignore[arg-type]
 
-    def miss_at(place: Floats) -> float:
-        means, truth = np.tile(box.means(place), (2, 2, 1)), box.truth(place, target)
-        return _bound(lower, upper, box.first, means, 0.0, 0.0, 0.0, 0.0, truth, truth, TABLE_LEFT_OUT)[0]
+def proof_blocks(box: Box, target: str, gap: float) -> list[Block]:
+    return box.blocks(target, gap * _ERROR)
 
-    heap = sorted(
-        bounded(number, *patch.truths, (0.0, 1.0, 0.0, 1.0)) for number, patch in enumerate(patches)
-    )
-    for _ in track(count(), "proving"):
-        cell = heapq.heappop(heap)
-        patch, (u0, u1, s0, s1), bound = patches[cell.patch], cell.span, -cell.priority
-        inner = range(bisect_right(jumps, cell.low), bisect_left(jumps, cell.high))
-        exhausted = not inner and cell.slack_u + cell.slack_s < gap / 1000
-        if cell.slack_u + cell.slack_s <= gap or bound <= gap:
-            for place in _places(patch, cell):
-                miss = miss_at(place)
-                if bound - miss <= gap / 2:
-                    return Proof(miss, bound, place)
-            if exhausted:  # a dip narrower than floating point can name
-                return Proof(miss, bound, place)
-        if cell.slack_s > cell.slack_u:
-            middle = (s0 + s1) / 2
-            halves = [(cell.low, cell.high, (u0, u1, *side)) for side in ((s0, middle), (middle, s1))]
+
+def prove(box: Box, blocks: list[Block], table: Table, target: str, gap: float) -> Proof:
+    """A point whose miss is within `gap` of a bound for the whole box."""
+    peak, bound = _search(box, table, blocks, gap, narrowest=0.0)
+    miss, scenario = _real_point(box, table, target, peak, gap)
+    if miss < peak.miss - gap * 3 / 4:  # no float lies in the dip, so show the worst point outside it
+        peak, _ = _search(box, table, blocks, gap, narrowest=_INSET)
+        other = _real_point(box, table, target, peak, gap)
+        miss, scenario = other if other[0] > miss else (miss, scenario)
+    return Proof(miss, min(max(bound, miss), 1.0), scenario)
+
+
+def chance_of(outcomes: NDArray[np.bool_], terms: Sequence[Floats]) -> Floats:
+    """The probability of a set of outcomes, for each column of the three counts' probabilities."""
+    first, second, third = terms
+    total: Floats = np.zeros(first.shape[1:])
+    for plane, leading in zip(outcomes, first, strict=True):
+        total += leading * (second * (plane.astype(np.float64) @ third)).sum(axis=0)
+    return total
+
+
+@cache
+def _node_weights(axes: int) -> Floats:
+    return corner_weights(CHEBYSHEV_NODES, axes)
+
+
+def _search(box: Box, table: Table, blocks: list[Block], gap: float, narrowest: float) -> tuple[_Peak, float]:
+    """The highest miss, and a bound on it. Pieces of a relative width under `narrowest` are passed over."""
+    axes = blocks[0].axes
+    weights = _node_weights(axes)
+    state, cells = np.zeros(PLACE + axes), np.empty((MAX_DEPTH, len(weights)))
+    state[HIGHEST], state[TOLERANCE] = -math.inf, gap * _TOLERANCE
+    peak = _Peak(0.0, blocks[0], [0.5] * axes, [0.0, 1.0])
+    for block in track(blocks, "proving"):
+        window, terms = box.terms(block, weights, gap * _LEFT_OUT)
+        jumps = Jumps.of(table, window, block)
+        miss = 1 - chance_of(jumps.covering, terms)  # so outcomes outside the window count as missing
+        if not np.isfinite(miss).all():
+            raise ValueError(f"The laws of {box.problem.name} gave probabilities that are not numbers.")
+        order = np.argsort(jumps.truths)
+        outcomes, leaves, truths = jumps.outcomes[order], jumps.leaves[order], jumps.truths[order]
+        # Tied ends move together: a piece runs from one distinct end to the next.
+        firsts = np.flatnonzero(truths > np.concatenate([[-math.inf], truths[:-1]]))
+        cuts = np.concatenate([block.truths[:1], truths[firsts], block.truths[1:]])
+        places = np.maximum.accumulate(np.concatenate([[0.0], block.places(cuts[1:-1]), [1.0]]))
+        passed = np.concatenate([firsts, [len(truths)] * 2])
+        wide = np.ones(len(cuts) - 1, dtype=bool)
+        if narrowest:
+            wide = np.diff(cuts) >= narrowest * np.minimum(np.abs(cuts[:-1]), np.abs(cuts[1:]))
+        step = _TERMS_A_CALL // len(weights)
+        for start in range(0, len(wide), step):
+            part = slice(start, start + step + 1)
+            pieces = places[part], passed[part], wide[part]
+            if (found := _walk(miss, tuple(terms), outcomes, leaves, *pieces, state, cells)) >= 0:
+                piece = places[part][found : found + 2].tolist()
+                peak = _Peak(state[HIGHEST], block, state[PLACE:].tolist(), piece)
+        if state[HIGHEST] >= 1 - state[TOLERANCE]:  # no chance is above 1
+            break
+    return peak, float(state[HIGHEST] + state[TOLERANCE]) + max(sum(block.errors) for block in blocks)
+
+
+@kernel
+def _walk(
+    miss: Floats,
+    terms: tuple[Floats, ...],
+    outcomes: Indices,
+    leaves: NDArray[np.bool_],
+    places: Floats,
+    passed: Indices,
+    wide: NDArray[np.bool_],
+    state: Floats,
+    cells: Floats,
+) -> int:
+    """Bound each piece in turn, keeping `miss` up to date. Return the last that raised the state, or -1.
+
+    Piece `i` runs from `places[i]` to the next place, and has the first `passed[i]` ends behind it. A run of
+    pieces is dismissed at once if it stays low with every outcome that misses anywhere in it.
+    """
+    pieces = len(places) - 1
+    found, piece, run = -1, 0, 1
+    widest = np.empty(len(miss))
+    while piece < pieces:
+        last = min(piece + run, pieces) - 1
+        for node in range(len(miss)):
+            widest[node] = miss[node]
+        for end in range(passed[piece], passed[last]):
+            if leaves[end]:
+                _add(widest, terms, outcomes[end], 1.0)
+        alone = last == piece
+        if (wide[piece] or not alone) and exceeds(
+            widest, places[piece], places[last + 1], alone, state, cells
+        ):
+            if not alone:
+                run = (last - piece + 1) // 2
+                continue
+            found = piece
         else:
-            cut = jumps[inner[len(inner) // 2]] if inner else (cell.low + cell.high) / 2
-            start, stop = patch.truths
-            u = (cut - start) / (stop - start) if inner else (u0 + u1) / 2
-            halves = [(cell.low, cut, (u0, u, s0, s1)), (cut, cell.high, (u, u1, s0, s1))]
-        for half in halves:
-            heapq.heappush(heap, bounded(cell.patch, *half))
-    raise AssertionError
-
-
-def _places(patch: Patch, cell: _Cell) -> list[Floats]:
-    """The cell's worst corner, then a point just inside: intervals are closed, so dips start beside ends."""
-    u0, u1, s0, s1 = cell.span
-    width = cell.high - cell.low
-    inset = (u1 - u0) * min(0.5, 1e-12 * max(1, abs(cell.high)) / width) if width else 0
-    choices = (u1, u1 - inset) if cell.corner >= 2 else (u0, u0 + inset)
-    return [blend(patch.corners, u, s1 if cell.corner % 2 else s0) for u in choices]
+            run += run // 4 + 1  # slowly, since a run that fails is summed again
+        for node in range(len(miss)):
+            miss[node] = widest[node]
+        for end in range(passed[piece], passed[last + 1]):
+            if not leaves[end] or end >= passed[last]:
+                _add(miss, terms, outcomes[end], 1.0 if leaves[end] else -1.0)
+        piece = last + 1
+    return found
 
 
 @kernel
-def _bound(
-    lower: Floats,
-    upper: Floats,
-    table_first: Indices,
-    patch_means: Floats,
-    u0: float,
-    u1: float,
-    s0: float,
-    s1: float,
-    low: float,
-    high: float,
-    left_out: float,
-) -> tuple[float, int, float, float]:
-    """A bound on the miss in a cell; its worst corner; and how much splitting along u, or s, could gain."""
-    start, stop = np.zeros(AXES, dtype=np.int64), np.zeros(AXES, dtype=np.int64)
-    terms = np.empty((AXES, 4, max(lower.shape)))
-    moves, pulls, bends = np.zeros(2), np.zeros(2), np.zeros(2)  # along u and along s
-    outside = 0.0
-    for axis in range(AXES):
-        grid = patch_means[:, :, axis]
-        means = (_blend(grid, u0, s0), _blend(grid, u0, s1), _blend(grid, u1, s0), _blend(grid, u1, s1))
-        least, most = min(means), max(means)
-        top_first, top_terms = poisson_window(most, left_out)
-        start[axis] = max(poisson_window(least, left_out)[0] - table_first[axis], 0)
-        stop[axis] = min(top_first + len(top_terms) - table_first[axis], lower.shape[axis])
-        outside += 2 * left_out if most > 0 else 0.0
-        for corner in range(4):
-            poisson_terms(
-                means[corner],
-                table_first[axis] + start[axis],
-                terms[axis, corner, : stop[axis] - start[axis]],
-            )
-        for side, step in enumerate((2, 1)):
-            move = max(abs(means[step] - means[0]), abs(means[3] - means[3 - step]))
-            if move > 0:
-                moves[side] += move
-                pulls[side] += move**2 / least
-                bends[side] += (table_first[axis] + stop[axis]) * (move / least) ** 2
-    misses = np.zeros(5)
-    for i in range(start[0], stop[0]):
-        for j in range(start[1], stop[1]):
-            line = slice(start[2], stop[2])
-            sums = _line_sums(lower[i, j, line], upper[i, j, line], terms[2], low, high)
-            for which in range(5):
-                corner = which % 4
-                misses[which] += terms[0, corner, i - start[0]] * terms[1, corner, j - start[1]] * sums[which]
-    worst = 0
-    for corner in range(4):
-        worst = corner if misses[corner] > misses[worst] else worst
-    bound, slack = misses[worst], np.zeros(2)
-    for side in range(2):
-        absolute = min(2 * moves[side] ** 2, pulls[side] / math.sqrt(2)) / 8
-        relative = bound * math.expm1(bends[side] / 8)
-        slack[side] = relative if relative < absolute else absolute  # NaN, at a mean of 0, is not less
-        bound += slack[side]
-    return bound + outside, worst, slack[0] + misses[4], slack[1]
+def _add(miss: Floats, terms: tuple[Floats, ...], outcome: int, sign: float) -> None:
+    first, second, third = terms
+    line, k = divmod(outcome, len(third))
+    i, j = divmod(line, len(second))
+    for node in range(len(miss)):
+        miss[node] += sign * first[i, node] * second[j, node] * third[k, node]
 
 
-@kernel
-def _blend(grid: Floats, u: float, s: float) -> float:
-    near, far = grid[0, 0] * (1 - u) + grid[1, 0] * u, grid[0, 1] * (1 - u) + grid[1, 1] * u
-    return float(near if near == far else near * (1 - s) + far * s)
+def _real_point(box: Box, table: Table, target: str, peak: _Peak, gap: float) -> tuple[float, dict[str, Any]]:
+    """The exact miss at the first point near the peak that matches it, or else at the best of them."""
+    best = -math.inf, box.fixed
+    for place in _places_near(peak):
+        scenario = box.at(peak.block.parameters_at(place))
+        if not math.isnan(truth := float(box.truth(scenario, target))):
+            miss = min(max(1 - float(chance_of(table.covers(truth), box.margins(scenario))), 0.0), 1.0)
+            best = (miss, scenario) if miss > best[0] else best
+            if miss >= peak.miss - gap * _TOLERANCE:
+                break
+    return best
 
 
-@kernel
-def poisson_terms(mean: float, first: int, terms: Floats) -> None:
-    """Fill `terms` with the probabilities of the counts from `first`, outwards from the largest."""
-    peak = min(max(int(mean) - first, 0), len(terms) - 1)
-    top = first + peak
-    terms[peak] = math.exp((top * math.log(mean) if top else 0.0) - mean - math.lgamma(top + 1))
-    for k in range(peak + 1, len(terms)):
-        terms[k] = terms[k - 1] * (mean / (first + k))
-    for k in range(peak, 0, -1):
-        terms[k - 1] = terms[k] * ((first + k) / mean)
-
-
-@vectorized
-def _line_sums(
-    lower: Floats, upper: Floats, terms: Floats, low: float, high: float
-) -> tuple[float, float, float, float, float]:
-    """At each corner, the outcomes that do not cover all of the cell; at the first, those that cover part."""
-    first = second = third = fourth = part = 0.0
-    for k in range(len(lower)):
-        misses = 0.0 if (lower[k] <= low) & (upper[k] >= high) else 1.0
-        touches = misses if (lower[k] < high) & (upper[k] > low) else 0.0
-        first += misses * terms[0, k]
-        second += misses * terms[1, k]
-        third += misses * terms[2, k]
-        fourth += misses * terms[3, k]
-        part += touches * terms[0, k]
-    return first, second, third, fourth, part
+def _places_near(peak: _Peak) -> Iterator[list[float]]:
+    """Intervals are closed, so a dip starts just beside an end. And a ratio has no value at its origin."""
+    yield peak.place
+    along, *across = peak.place
+    middle = sum(peak.piece) / 2
+    low, high = peak.block.truths
+    scale = max(abs(low), abs(high)) / (high - low) if 0 < high - low < math.inf else 1.0
+    for inset in (_INSET * scale / 100, _INSET * scale, 1e-9, 1.0):
+        inside = along + min(max(middle - along, -inset), inset)
+        yield [inside, *across]
+        yield [inside, *(min(max(share, _INSET), 1 - _INSET) for share in across)]
