@@ -94,7 +94,8 @@ class Calibrated(IntervalMethod):
             given = np.unique(getattr(data, name))
             served = np.isclose(given[:, None], values, rtol=1e-12, atol=0).any(axis=1)
             if not served.all():
-                raise Refusal(self._refusal(f"{name} = {', '.join(map(str, values))}", given[~served][0]))
+                own = ", ".join(f"{value:.12g}" for value in values)
+                raise Refusal(self._refusal(f"{name} = {own}", f"{given[~served][0]:.12g}"))
         return self.method.interval(data, replace(query, level=self.nominal))
 
     def _refusal(self, own: str, asked: object) -> str:

@@ -78,10 +78,10 @@ def test_any_function_of_a_parameter_that_does_not_range_is_served():
     assert worst.coverage == pytest.approx(stats.poisson.cdf(8, 2 * math.e), abs=1e-12)
 
 
-@pytest.mark.parametrize("truth", [lambda a, c: 1 / c, lambda a, c: (a - 1) / -c * 0 - 1 / -c])
+@pytest.mark.parametrize("truth", [lambda a, c: 1 / c, lambda a, c: -1 / -c])
 def test_a_truth_may_fall_as_its_parameter_rises(truth):
     method = Given(lambda data, query: (np.where(data.x > 2, 0.5, 0), 1))
-    worst = ib.worst_case(method, problem=problem(lambda a, c: 4 - c, lambda a, c: truth(1, c)))
+    worst = ib.worst_case(method, problem=problem(lambda a, c: 4 - c, truth))
     assert (worst.c, worst.coverage) == pytest.approx((2, stats.poisson.cdf(2, 2)))
 
 

@@ -24,7 +24,8 @@ _BEYOND = -legendre.legint(np.linalg.inv(legendre.legvander(_NODES, NODES - 1)),
 @cache
 def _rule(axes: int) -> tuple[Floats, Floats]:
     """Gauss and Legendre's, on the unit cube."""
-    return corner_weights((_NODES + 1) / 2, axes), reduce(np.kron, [_WEIGHTS / 2] * axes)
+    weights = np.prod(np.meshgrid(*[_WEIGHTS / 2] * axes), axis=0).ravel()
+    return corner_weights((_NODES + 1) / 2, axes), weights
 
 
 def _chances(box: Box, target: str) -> Iterator[tuple[Block, tuple[slice, ...], Iterator[Floats]]]:
@@ -61,7 +62,7 @@ def box_averages(box: Box, table: Table, lengths: Floats, target: str) -> tuple[
         for chance, share in zip(chances, shares, strict=True):
             in_block += chance
             coverage += share @ chance[jumps.outcomes]
-        coverage += in_block @ jumps.covering.ravel()
+        coverage += float(in_block @ jumps.covering.ravel())
         total[window] += in_block.reshape(jumps.covering.shape)
     kept = ~np.isnan(lengths) & (total > 0)
     length = np.average(lengths[kept], weights=total[kept]) if kept.any() else np.nan

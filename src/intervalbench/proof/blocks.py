@@ -108,7 +108,10 @@ class Block:
         return np.divide(below, below + above, out=np.zeros(len(truths)), where=below > 0)
 
     def parameters_at(self, place: Sequence[float]) -> Floats:
-        return reduce(lambda corners, share: _blend(corners[0], corners[1], share), place, self.parameters)
+        corners = self.parameters
+        for share in place:
+            corners = _blend(corners[0], corners[1], share)
+        return corners
 
     def fields_at(self, weights: Floats) -> Floats:
         """By count and point, from `corner_weights`. Rounding must not carry a chance past 1."""

@@ -184,8 +184,8 @@ def _moving_field(count: str, traced: Any, law: SmoothLaw) -> Formula:
     field = Formula.of(getattr(traced, law.moving))
     if field.denominator != ONE or any(len(set(names)) < len(names) for names in field.products):
         raise ValueError(
-            f"The proof needs the {law.moving} of {count} to be linear in each parameter that ranges, as sums "
-            "of their products are. It cannot establish that here."
+            f"The proof needs the {law.moving} of {count} to be linear in each parameter that ranges, as "
+            "sums of their products are. It cannot establish that here."
         )
     # A subclass of Poisson with a window of its own would otherwise be proved as Poisson.
     first, window = law.window()

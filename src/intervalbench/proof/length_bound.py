@@ -137,7 +137,9 @@ class _Outcomes:
 
     def __init__(self, box: Box, target: str, truths_at_once: int) -> None:
         self.box = box
-        self.points = int(4 * _breadth(box)) + 1  # three to a standard deviation
+        # Three points to a standard deviation, which is 1/2 in the root of a count.
+        roots = [math.sqrt(counts.stop) - math.sqrt(counts.start) for counts in box.counts.values()]
+        self.points = int(4 * math.hypot(*roots)) + 1
         if (terms := truths_at_once * self.points * math.prod(box.shape)) > MAX_BOUND_TERMS:
             raise ValueError(
                 f"A length bound on this box needs {terms:.2g} terms; the limit is {MAX_BOUND_TERMS:,}. "
@@ -165,13 +167,15 @@ class _Outcomes:
         return _grid(start, self.box.unknown[name], overlaps, self.points)
 
 
-def _breadth(box: Box) -> float:
-    """The diagonal of the box's outcomes in the roots of the counts, where a standard deviation is 1/2."""
-    return math.hypot(*(math.sqrt(counts.stop) - math.sqrt(counts.start) for counts in box.counts.values()))
+def _deviations(box: Box, corners: list[dict[str, Any]]) -> float:
+    """How many of its standard deviations a count's mean moves across the box, at most."""
+    means = np.array([[law.mean for law in box.problem.laws(corner).values()] for corner in corners])
+    deviations = np.sqrt([law.variance for law in box.problem.laws(box.centre).values()])
+    return float(np.max(np.ptp(means, axis=0) / np.maximum(deviations, 1)))
 
 
 def _grid(start: Limits, limits: Limits, matters: Callable[[float], bool], points: int) -> Floats:
-    """Values over `start` and beyond it while they matter, closer together near a limit, as counts' laws are."""
+    """Values over `start`, and beyond it while they matter. They crowd near a limit, where laws are narrow."""
     ends = list(start)
     for side, sign in enumerate((-1, 1)):
         step = (ends[1] - ends[0]) / 16 or 1e-3
@@ -182,7 +186,8 @@ def _grid(start: Limits, limits: Limits, matters: Callable[[float], bool], point
             step *= 1.3
     origin = limits[0] if math.isfinite(limits[0]) else ends[0]
     width = min(limits[1] - origin, 1e9 * (ends[1] - origin)) or 1.0
-    angles = np.linspace(*np.arcsin(np.sqrt((np.array(ends) - origin) / width)), points)
+    first, last = (math.asin(math.sqrt((end - origin) / width)) for end in ends)
+    angles = np.linspace(first, last, points)
     values: Floats = (origin + width * np.sin(angles) ** 2).clip(*ends)
     return values
 
@@ -222,9 +227,8 @@ def _bound(box: Box, query: Query) -> tuple[float, float]:
     corners = [box.at([float(x) for x in corner.values()]) for corner in corners_of(box.spans)]
     own = np.clip([box.truth(corner, query.target) for corner in corners], low, high)
     # A limit that rejects t rejects all beyond it, so the box's own truths on that side bind it too.
-    others = np.unique(
-        np.linspace(own.min(), own.max(), 0 if query.side == "two-sided" else int(_breadth(box)))
-    )
+    points = 0 if query.side == "two-sided" else 2 + int(2 * _deviations(box, corners))
+    others = np.unique(_grid((own.min(), own.max()), (low, high), lambda _: False, points))
     outcomes = _Outcomes(box, query.target, 1 + len(others))
     nuisances = outcomes.values_of(truth.nuisance) if truth.nuisance else np.zeros(1)
 

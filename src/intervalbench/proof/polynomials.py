@@ -31,7 +31,7 @@ def _chebyshev_to_bernstein() -> Floats:
 
 
 # Two steps, since the large entries of the second then meet only small coefficients, and lose no digits.
-_TO_CHEBYSHEV = np.linalg.inv(chebyshev.chebvander(2 * CHEBYSHEV_NODES - 1, NODES - 1))
+_TO_CHEBYSHEV = np.linalg.inv(chebyshev.chebvander(2 * CHEBYSHEV_NODES - 1, NODES - 1)).astype(np.float64)
 _TO_BERNSTEIN = _chebyshev_to_bernstein()
 
 # The state of a search, which kernels update in place.
