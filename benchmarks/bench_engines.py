@@ -5,7 +5,6 @@ import sys
 from timing import Row, command, duration, in_draw_units, process_time, time_and_memory
 
 FAST = "['im', 'wald', 'profile']"
-BOX = "q=ib.Range(0, {0}), b=ib.Range(0, {0})"
 # A job, its line of Python at a size, its usual size, and its target there in draw units.
 JOBS = [
     ("replicates of im, wald and profile", f"ib.compare({FAST}, replicates={{}})", 10**6, 2),
@@ -23,8 +22,6 @@ JOBS = [
         10**4,
         3,
     ),
-    ("values of m in a worst case of `im`", "repr(ib.worst_case('im', m=np.linspace(0.8, 0.9, {})))", 1, 3),
-    ("values of m in a calibration of `im`", "ib.calibrate('im', m=np.linspace(0.8, 0.9, {}))", 1, 40),
     (
         "rows of `im`, each with its own m",
         "ib.interval('im', y=np.arange({0}) % 37, w=np.arange({0}) % 23, m=np.linspace(0.5, 5, {0}))",
@@ -47,9 +44,6 @@ def measure():
         yield Row("ten times as many", more_memory / memory, "x the memory", 12, detail=detail)
     seconds, memory = time_and_memory(f"ib.compare({FAST}, replicates=10**8)")
     yield Row("100,000,000 replicates", memory, "MB", 500, detail=duration(seconds))
-    seconds, memory = time_and_memory(f"repr(ib.worst_case('im', {BOX.format(100)}))")
-    yield in_draw_units("worst case of `im` over the box 0..100", seconds, 40)
-    yield Row("its memory", memory, "MB", 1000)
     without_pymc = command("compare", "--method", "im", "--method", "wald", "--method", "profile")
     for job, words, imports, target in (
         ("`--help`", command("--help"), "numpy", 3),

@@ -17,7 +17,22 @@ class CountProblem(Problem):
     """State the counts' laws and the truth; drawing, exact sums and proofs follow from them.
 
     Both are asked about many scenarios at once, with an array for each parameter. A name that is in
-    `parameters` and in `observed` is known to the methods.
+    `parameters` and in `observed` is known to the methods. A proof passes symbols for the parameters that
+    range, and follows plain arithmetic on them.
+
+    Examples
+    --------
+    >>> from intervalbench import Binomial, Number
+    >>> class Share(CountProblem):
+    ...     name, targets = "share", ("p",)
+    ...     parameters = {"p": Number("the chance", 0.5, 0, 1), "n": Number("the trials", 9, 1, whole=True)}
+    ...     observed = {"x": Number("the successes", low=0, whole=True), "n": parameters["n"]}
+    ...     def laws(self, scenario):
+    ...         return {"x": Binomial(scenario["n"], scenario["p"])}
+    ...     def truth(self, scenario):
+    ...         return {"p": scenario["p"]}
+    >>> Share().known
+    ['n']
     """
 
     block = 2**16
