@@ -40,8 +40,8 @@ JOBS = [
         2000,
     ),
     (
-        "`wald` in `onoff-calibrated`, box 0..55 with `m` in 0.5..1.5, at the limit on terms",
-        worst_case("wald", (0, 55), (0, 55), "m=ib.Range(0.5, 1.5), problem='onoff-calibrated'"),
+        "`wald` in `onoff-calibrated`, box 0..62 with `m` in 0.5..1.5, at the limit on terms",
+        worst_case("wald", (0, 62), (0, 62), "m=ib.Range(0.5, 1.5), problem='onoff-calibrated'"),
         None,
         2000,
     ),

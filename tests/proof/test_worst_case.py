@@ -1,5 +1,3 @@
-from dataclasses import dataclass
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -54,15 +52,15 @@ def test_the_bound_holds_everywhere_and_is_reached(method, q, b, m, level, targe
     assert coverage.min() >= worst.bound - 1e-12
 
 
-def test_a_smooth_minimum_between_corners():
-    @dataclass(frozen=True)
-    class Blind(ib.IntervalMethod):
-        name = "blind"
+@pytest.mark.parametrize("scattered", [False, True])
+def test_a_smooth_minimum_between_corners(scattered):
+    """With scattered ends of outcomes that hardly occur, it lies inside a long run of pieces."""
 
-        def interval(self, data, query):
-            return ib.Intervals(np.where((data.y == 7) & (data.w == 3), 99, 0), 100)
+    def blind(data, query):
+        upper = np.where(scattered & (data.y > 45), (data.y * data.w * 0.618) % 10, 100)
+        return np.where((data.y == 7) & (data.w == 3), 99, 0), upper
 
-    worst = ib.worst_case(Blind(), **BOX)
+    worst = ib.worst_case(Given(blind), **BOX)
     lowest = 1 - stats.poisson.pmf(7, 7) * stats.poisson.pmf(3, 3)
     assert worst.bound <= lowest <= worst.coverage <= worst.bound + 1e-5
     assert (worst.q, worst.b) == pytest.approx((3.25, 3.75), abs=0.1)

@@ -45,7 +45,7 @@ class Box:
         self.shape = (1,) * (COUNTS - len(self.counts)) + tuple(map(len, self.counts.values()))
         if (outcomes := math.prod(self.shape)) > MAX_PROOF_ROWS:
             raise ValueError(
-                f"This box has {outcomes:.2g} outcomes; a proof is limited to {MAX_PROOF_ROWS:,}. {_SMALLER}"
+                f"This box has {outcomes:,} outcomes; a proof is limited to {MAX_PROOF_ROWS:,}. {_SMALLER}"
             )
         self._blocks: dict[tuple[str, float], list[Block]] = {}
 
