@@ -36,7 +36,9 @@ def deficits(trial: Trial) -> None:
     for y, w, m in ((4, 30, 0.8), (13, 150, 1), (3, 10_000, 1)):
         ends = _ends(trial, (y, w, m), (round(w / m), w, m))
         if trial.query.target == "q" and len(ends) == 2 and ends[0] > ends[1]:
-            raise AssertionError(f"At w={w}, m={m} the end is higher in a deficit (y={y}) than without: {ends}.")
+            raise AssertionError(
+                f"At w={w}, m={m} the end is higher in a deficit (y={y}) than without: {ends}."
+            )
 
 
 def large_counts(trial: Trial) -> None:
@@ -60,7 +62,9 @@ def five_sigma(trial: Trial) -> None:
     for row in ((0, 0, 0.8), (5, 2, 0.8), (40, 3, 2)) if trial.serves(FIVE_SIGMA) else ():
         for end in _ends(trial, row, level=FIVE_SIGMA):
             if outwards * end < outwards * (usual := _ends(trial, row)[0]):
-                raise AssertionError(f"At (y, w, m) = {row} the end is {end} at five sigma but {usual} below it.")
+                raise AssertionError(
+                    f"At (y, w, m) = {row} the end is {end} at five sigma but {usual} below it."
+                )
 
 
 CHECKS = (zero_counts, deficits, large_counts, extreme_m, five_sigma)

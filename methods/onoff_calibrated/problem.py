@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar
 
+from intervalbench.methods.onoff.problem import BACKGROUND, HEADERS, OFF_COUNT, ON_COUNT, RATIO, SIGNAL
 from numpy.typing import ArrayLike
 
 from intervalbench import CountLaw, CountProblem, Number, Poisson, Range, Scenario
-from intervalbench.methods.onoff.problem import BACKGROUND, HEADERS, OFF_COUNT, ON_COUNT, RATIO, SIGNAL
 
 _EXPOSURE = Number("the calibration count's mean for a unit of m", 25, 1e-6, 1e6)
 

@@ -66,7 +66,7 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(function, inline="always", error_model="numpy"))
 
 
-def _compiled(function: Any, **options: Any) -> Any:
+def _compiled(function: Function, **options: Any) -> Function:
     """Our own kernels are kept on disk, unless a study has imported them from another source."""
     module, loader = function.__module__ or "", function.__globals__.get("__loader__")
     ours = module.startswith("intervalbench.") and isinstance(loader, SourceFileLoader)
@@ -74,7 +74,8 @@ def _compiled(function: Any, **options: Any) -> Any:
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder or usual)  # numba reads it now, and not again
     try:
-        return numba.njit(function, cache=bool(folder), error_model="numpy", nogil=True, **options)
+        compiled = numba.njit(function, cache=bool(folder), error_model="numpy", nogil=True, **options)
+        return cast(Function, compiled)
     finally:
         numba.config.CACHE_DIR = usual
 
@@ -89,7 +90,9 @@ def _cache_folder(shipped: bool) -> Path | None:
     files = sorted({*_CORE.glob("*.py"), *root.rglob("*.py")})
     state = _digest([(file.name, (status := file.stat()).st_size, status.st_mtime_ns) for file in files])
     personal = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    for place in filter(os.path.isabs, [os.environ.get("NUMBA_CACHE_DIR", ""), str(root / "__pycache__"), personal]):
+    for place in filter(
+        os.path.isabs, [os.environ.get("NUMBA_CACHE_DIR", ""), str(root / "__pycache__"), personal]
+    ):
         states = Path(place, f"intervalbench-{_digest(str(root))}")
         with suppress(OSError):
             (states / state).mkdir(parents=True, exist_ok=True)

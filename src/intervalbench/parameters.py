@@ -94,7 +94,9 @@ class Number:
             array = given.astype(np.float64)
         except (TypeError, ValueError, OverflowError) as error:
             if hasattr(values, "unit") and values.unit is not None and isinstance(error, TypeError):
-                raise ValueError(f"{name} ({self.meaning}) must be a pure number, and is in {values.unit}.") from None
+                raise ValueError(
+                    f"{name} ({self.meaning}) must be a pure number, and is in {values.unit}."
+                ) from None
             raise ValueError(f"{name} ({self.meaning}) must be {self.requirement}, not {values!r}.") from None
         fractional = self.whole and given.dtype.kind in "fO" and (array != np.floor(array)).any()
         flat = array.ravel()  # argmin and argmax find NaN too, at a third of the fixed cost of min and max
@@ -123,7 +125,10 @@ class Number:
     @property
     def _takes_flags(self) -> bool:
         """True is 1 only for an indicator, or for a covariate, which may be any number."""
-        return (self.whole and (self.low, self.high) == (0, 1)) or (self.low, self.high) == (-math.inf, math.inf)
+        return (self.whole and (self.low, self.high) == (0, 1)) or (self.low, self.high) == (
+            -math.inf,
+            math.inf,
+        )
 
     def _holds(self, least: float, most: float) -> bool:
         return self.low <= least and most <= self.high and least > -1e308 and most < 1e308

@@ -9,8 +9,8 @@ from pandas.testing import assert_frame_equal
 from scipy import stats
 
 import intervalbench as ib
-from intervalbench.engine.comparison import below_level
-from intervalbench.engine.table import tally
+from intervalbench.engine.measures import binomial_bounds
+from intervalbench.engine.simulate import tally
 from toy_methods import Coin, Fragile
 
 
@@ -40,6 +40,7 @@ def test_summary_columns():
         "excludes_zero",
         "degenerate",
         "failed",
+        "infinite",
     ]
 
 
@@ -164,9 +165,9 @@ def test_a_deterministic_method_sees_each_outcome_once_in_one_call():
             return ib.Intervals(0, data.y)
 
     result = ib.compare(Spy(), q=[1, 2], replicates=200_000)
-    (seen,) = calls
-    assert list(seen) == ["y", "w", "m"]
-    assert len(seen) == len(seen.drop_duplicates()) == len(result.draws.drop_duplicates(["y", "w"]))
+    assert list(calls[0]) == ["y", "w", "m"]
+    assert len(calls[0]) == len(result.draws.drop_duplicates(["y", "w"]))
+    assert not pd.concat(calls).duplicated().any()  # the verdict may ask for others
 
 
 def test_a_randomized_method_has_a_stream_for_every_replicate():
@@ -209,18 +210,18 @@ def test_a_method_that_always_fails_has_no_length():
     assert np.isnan([row.length, row.median_length]).all()
 
 
-def test_below_level_is_an_exact_binomial_test():
-    result = ib.compare(["wald", "profile"], q="0:6:0.5", b=0.5, replicates=300)
+def test_a_verdict_on_a_simulation_alone_is_an_exact_binomial_test():
+    result = ib.compare(Coin(0.93), q="0:12:0.5", replicates=300)
     expected = stats.binom.cdf((result.summary.coverage * 300).round(), 300, 0.95) < 0.01
     assert result.below_level.tolist() == expected.tolist()
     assert 0 < expected.sum() < (result.summary.coverage < 0.95).sum()
 
 
 @given(st.sampled_from([1, 3, 100, 10**4, 10**9]), st.sampled_from([0.05, 0.68, 0.95, 1 - 1e-7]))
-def test_below_level_starts_where_scipy_says(replicates, level):
+def test_binomial_bounds_reach_the_level_where_scipy_says(replicates, level):
     least = stats.binom.ppf(0.01, replicates, level)
-    summary = pd.DataFrame({"coverage": np.array([least - 1, least]) / replicates, "level": level})
-    assert below_level(summary, replicates).tolist() == [True, False]
+    _, high = binomial_bounds(np.array([max(least - 1, 0), least]) / replicates, replicates, 0.01)
+    assert (high < level).tolist() == [least > 0, False]
 
 
 def test_diagnostics_are_summarized():

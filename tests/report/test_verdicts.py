@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import intervalbench as ib
-from intervalbench.report.tables import report_tables
+from intervalbench.report.extracts import report_tables
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def test_a_method_that_always_fails_never_holds():
 @pytest.mark.slow
 def test_distance_from_the_bound_compares_integrals():
     result = ib.compare(["mover", "wald"], q="0:4:0.5", b="0:4:0.5", exact=True)
-    table = report_tables(ib.Results.of(result))["bounds"].set_index("method")
+    table = report_tables(result)["bounds"].set_index("method")
     box = {"q": ib.Range(0, 4), "b": ib.Range(0, 4), "m": 0.8}
     integral = ib.worst_case("mover", **box).mean_length
     assert table.loc["mover", "box_length"] == pytest.approx(integral, rel=2e-4)

@@ -36,7 +36,9 @@ def sample_of(views: Views, scenario: int) -> pd.DataFrame:
     values = {name: plan.scenarios[scenario][name] for name in plan.scenarios.shown}
     parts = []
     for (number, method), by_coordinate in sorted(found.items()):
-        ends, shares, (truth, *_), (place, *_) = zip(*by_coordinate[(len(by_coordinate) - 1) // 2], strict=True)
+        ends, shares, (truth, *_), (place, *_) = zip(
+            *by_coordinate[(len(by_coordinate) - 1) // 2], strict=True
+        )
         whole = Ends(*(np.concatenate([getattr(one, field.name) for one in ends]) for field in fields(Ends)))
         query = plan.queries[number]
         keys = {"method": plan.labels[method], **values, "target": query.target, "level": query.level}
@@ -46,7 +48,8 @@ def sample_of(views: Views, scenario: int) -> pd.DataFrame:
 
 def _spaced(weights: Floats, count: int = SAMPLE_SIZE) -> Indices:
     reached = np.cumsum(weights)
-    return np.searchsorted(reached, (np.arange(count) + 0.5) / count * reached[-1])
+    rows: Indices = np.searchsorted(reached, (np.arange(count) + 0.5) / count * reached[-1])
+    return rows
 
 
 def _quantiles(ends: Ends, truth: float, weights: Floats) -> dict[str, Any]:

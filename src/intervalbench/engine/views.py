@@ -68,7 +68,9 @@ class Views:
             yield from self._of_replicates([scenario], paired=False)
         else:
             chosen = np.array([scenario])
-            yield from self._of_outcomes(exact_blocks(self.problem, self.plan.scenarios, chosen, self._left_out))
+            yield from self._of_outcomes(
+                exact_blocks(self.problem, self.plan.scenarios, chosen, self._left_out)
+            )
 
     def of_draws(self) -> Iterator[View]:
         """Every method on every replicate."""
@@ -97,10 +99,14 @@ class Views:
         shared = []
         for query, intervals in zip(plan.queries, self._evaluate(plan.tabled, [table.data]), strict=True):
             truth = np.full(len(plan.scenarios), truths[query.target], dtype=np.float64)
-            shared.append((truth, intervals, {label: Ends.of(own, query) for label, own in intervals.items()}))
+            shared.append(
+                (truth, intervals, {label: Ends.of(own, query) for label, own in intervals.items()})
+            )
         for weights in table.weights():
             for number, (truth, intervals, ends) in enumerate(shared):
-                yield View(number, weights, truth[weights.scenarios], table.data, intervals, ends, table.whole)
+                yield View(
+                    number, weights, truth[weights.scenarios], table.data, intervals, ends, table.whole
+                )
 
     def _of_replicates(
         self, scenarios: Sequence[int], paired: bool, measured: Sequence[str] = ()
@@ -122,7 +128,9 @@ class Views:
                 for column, origin in enumerate(truth.T):
                     place = {name: np.asarray(values)[column] for name, values in coordinates.items()}
                     ends = {label: Ends.of(one, query, column, origin) for label, one in found.items()}
-                    yield View(number, weights, np.zeros(1), replicates, own, ends, True, column, place, origin)
+                    yield View(
+                        number, weights, np.zeros(1), replicates, own, ends, True, column, place, origin
+                    )
 
     def _rows_in_table(self, scenario: int) -> Indices:
         """Each replicate's row in `drawn`, whose weights list a scenario's distinct outcomes in order."""
@@ -136,6 +144,5 @@ class Views:
 def _check_shapes(found: dict[str, Intervals], truth: Floats) -> None:
     for label, intervals in found.items():
         if intervals.lower.size != truth.size and len(intervals.errors) < len(truth):
-            raise ValueError(
-                f"{label} returned ends of shape {intervals.lower.shape} for true values of shape {truth.shape}."
-            )
+            shapes = f"of shape {intervals.lower.shape} for true values of shape {truth.shape}"
+            raise ValueError(f"{label} returned ends {shapes}.")

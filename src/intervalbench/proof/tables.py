@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..engine.plan import Request, require_tabled
+from ..engine.plan import Plan, require_tabled
 from ..messages import describe
 from ..method import IntervalMethod, Query
 from ..progress import track
@@ -28,10 +28,10 @@ class Survey:
     failures: list[str]
 
 
-def survey_worst_cases(request: Request, values: Mapping[str, Any]) -> Survey:
-    boxes = _boxes(request, values)
+def survey_worst_cases(plan: Plan, values: Mapping[str, Any]) -> Survey:
+    boxes = _boxes(plan, values)
     rows, cases = [], []
-    for box, query, method in _contests(request, boxes):
+    for box, query, method in _contests(plan, boxes):
         cases.append(worst := worst_over(method, query, [box]))
         figures = {"coverage": worst.coverage, "bound": worst.bound}
         figures |= {"holds": worst.bound >= query.level - proof_gap(query.level)}
@@ -40,10 +40,10 @@ def survey_worst_cases(request: Request, values: Mapping[str, Any]) -> Survey:
     return _survey(rows, boxes[0], cases, [])
 
 
-def survey_calibrations(request: Request, values: Mapping[str, Any]) -> Survey:
-    boxes = _boxes(request, values)
+def survey_calibrations(plan: Plan, values: Mapping[str, Any]) -> Survey:
+    boxes = _boxes(plan, values)
     rows, cases, remarks = [], [], []
-    for box, query, method in _contests(request, boxes):
+    for box, query, method in _contests(plan, boxes):
         row = {"method": method.label} | _keys(box, query)
         try:
             tuned, worst = calibrate_over(method, query, [box])
@@ -61,8 +61,8 @@ def survey_calibrations(request: Request, values: Mapping[str, Any]) -> Survey:
         rows.append(row | {name: row.get(name, float("nan")) for name in _CALIBRATED})
     survey = _survey(rows, boxes[0], cases, remarks)
     try:
-        bounds = [_length_bound(box, query) for box, query in product(boxes, request.queries)]
-        survey.frame["length_bound"] = np.repeat(bounds, len(request.methods))
+        bounds = [_length_bound(box, query) for box, query in product(boxes, plan.queries)]
+        survey.frame["length_bound"] = np.repeat(bounds, len(plan.methods))
     except ValueError as error:
         remarks.append(str(error))
     return survey
@@ -77,12 +77,12 @@ def _length_bound(box: Box, query: Query) -> float:
     return length_bound(problem=box.problem, level=query.level, target=query.target, **box.fixed | box.ranges)
 
 
-def _boxes(request: Request, values: Mapping[str, Any]) -> list[Box]:
-    return make_boxes(require_tabled(request.problem, request.methods[0], "proved worst case"), values)
+def _boxes(plan: Plan, values: Mapping[str, Any]) -> list[Box]:
+    return make_boxes(require_tabled(plan.problem, plan.methods[0], "proved worst case"), values)
 
 
-def _contests(request: Request, boxes: list[Box]) -> Iterator[tuple[Box, Query, IntervalMethod]]:
-    return iter(track(list(product(boxes, request.queries, request.methods)), "methods"))
+def _contests(plan: Plan, boxes: list[Box]) -> Iterator[tuple[Box, Query, IntervalMethod]]:
+    return iter(track(list(product(boxes, plan.queries, plan.methods)), "methods"))
 
 
 def _keys(box: Box, query: Query) -> dict[str, Any]:

@@ -10,10 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from ..engine.evaluate import evaluate_outcomes, failure_text
-from ..engine.measures import FAILED, SOUND, Ends
-from ..engine.plan import require_tabled
-from ..engine.queries import make_query
+from ..engine.evaluate import FAILED, SOUND, Ends, evaluate_outcomes, failure_text
+from ..engine.plan import make_query, require_tabled
 from ..limits import MIN_ERROR_RATE
 from ..messages import describe, number_text, unknown
 from ..method import Floats, IntervalMethod, Query

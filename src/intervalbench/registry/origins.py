@@ -40,7 +40,7 @@ def plugins_behind(thing: IntervalMethod | Problem, problem: str) -> list[Path] 
     return files
 
 
-def _own_module(thing: object) -> Source | None:
+def _own_module(thing: IntervalMethod | Problem) -> Source | None:
     """The module that it was imported from, if that would serve as a plugin file."""
     name = getattr(thing, "function", thing).__module__
     module = sys.modules.get(name) if name != "__main__" else None

@@ -22,7 +22,9 @@ def bounds_of(results: Results, bound: Callable[..., float] = length_bound) -> p
     """For each grid that the problem offers a bound on: that bound, and each method's mean over the box."""
     if "bounds" not in results.tables:
         rows = list(_bounds(results, bound)) if results.study["side"] == "two-sided" else []
-        results.tables["bounds"] = pd.DataFrame(rows) if rows else pd.DataFrame(columns=["target", "level", *_FIGURES])
+        results.tables["bounds"] = (
+            pd.DataFrame(rows) if rows else pd.DataFrame(columns=["target", "level", *_FIGURES])
+        )
     return results.tables["bounds"]
 
 

@@ -11,7 +11,7 @@ from matplotlib.colors import Normalize
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from ..engine.results import Results
-from .digits import coverage_digits, percent
+from .digits import percent
 from .selection import NoData, Selection, place_of
 from .style import INK, Figure, legend, look, name_rows, panels, styled, wrapped
 
@@ -71,8 +71,12 @@ def plot_length(result: Results, **where: Any) -> Figure:
         return _along(selection, "length")
     errors = result.standard_errors["median_length"]
     page = _along(replace(selection, rows=selection.rows.assign(median_length_se=errors)), "median_length")
-    shares = selection.rows[np.isinf(selection.rows["length"])].groupby("method", sort=False)["infinite"].max()
-    each = [f"{percent(share, 3)} for {method}" if share > 0 else str(method) for method, share in shares.items()]
+    shares = (
+        selection.rows[np.isinf(selection.rows["length"])].groupby("method", sort=False)["infinite"].max()
+    )
+    each = [
+        f"{percent(share, 3)} for {method}" if share > 0 else str(method) for method, share in shares.items()
+    ]
     page.caption += f" Medians are shown, since some intervals are infinite: up to {', '.join(each)}."
     return page
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..engine.results import Results
 from ..engine.sample import SAMPLE_SIZE, sample_of
-from .digits import coverage_digits, percent
+from .digits import percent
 from .selection import NoData, Selection, place_of
 from .style import INK, MISS, MUTED, Figure, look, name_rows, panels, styled, wrapped
 
@@ -68,11 +68,15 @@ def plot_length_distribution(result: Results, **where: Any) -> Figure:
                 heights, edges, baseline=base, fill=True, color=style["color"], alpha=0.35, linewidth=0
             )
             first, median, last = np.quantile(lengths, [0.05, 0.5, 0.95], method="inverted_cdf")
-            axes.plot(np.minimum([first, last], edges[-1]), [base] * 2, color=style["color"], solid_capstyle="butt")
+            axes.plot(
+                np.minimum([first, last], edges[-1]), [base] * 2, color=style["color"], solid_capstyle="butt"
+            )
             axes.plot(median, base, markersize=5, **style)
             if share := np.isinf(lengths).mean():
                 text = f"{percent(share, 3)} infinite"
-                axes.text(edges[-1], base - 0.1, text, color=style["color"], ha="right", va="bottom", fontsize=7.5)
+                axes.text(
+                    edges[-1], base - 0.1, text, color=style["color"], ha="right", va="bottom", fontsize=7.5
+                )
     name_rows(axes, selection.methods)
     axes.set_xlabel(selection.length_name)
     page.caption = (

@@ -75,7 +75,10 @@ def report_files(results: Results, forms: tuple[str, ...] = ("pdf",)) -> dict[st
     files: dict[str, bytes] = {}
     tables, sections = report_tables(results), []
     for name, table in tables.items():
-        files |= {f"tables/{name}{end}": format_table(table, form).encode(errors="replace") for end, form in SUFFIXES.items()}
+        files |= {
+            f"tables/{name}{end}": format_table(table, form).encode(errors="replace")
+            for end, form in SUFFIXES.items()
+        }
     for selection in selections(results):
         shown = []
         for kind, title, figure in _figures(selection):

@@ -1,4 +1,4 @@
-"""The order of methods: those that do not fall short, the shortest first; then the rest, the nearest first."""
+"""The order of methods: those that do not fall short, shortest first; then the rest, nearest first."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,9 @@ def ranked(
     Lower limits go the other way, the highest first. Where a rival's mean is infinite, medians decide.
     """
     contest = frame.groupby(list(contests), sort=False, dropna=False).ngroup()
-    by_median = (np.isinf(frame[length]) & eligible).groupby(contest).transform("any") & ("median_length" in frame)
+    by_median = (np.isinf(frame[length]) & eligible).groupby(contest).transform("any") & (
+        "median_length" in frame
+    )
     size = frame[length].mask(by_median, frame.get("median_length", np.nan)) * (-1 if side == "lower" else 1)
     merit = size.where(eligible, -frame.get(coverage, size))
     order = np.lexsort((frame.get("infinite", merit), merit, ~eligible, contest))

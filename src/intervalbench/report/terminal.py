@@ -51,7 +51,9 @@ def comparison(results: Results) -> str:
     notes = list(_notes(frame, results))
     if frame["exact"].any() and len(frame.drop_duplicates(results.parameters or "side")) == 1:
         notes.append("One point can flatter a method: `worst-case` searches a whole box.")
-    source = f"{results.replicates:,} replicates, seed {study['seed']}" if results.replicates else "exact sums"
+    source = (
+        f"{results.replicates:,} replicates, seed {study['seed']}" if results.replicates else "exact sums"
+    )
     return _page(frame, keys, f"{study['problem']}, {source}", columns, notes, extras)
 
 
@@ -59,7 +61,8 @@ def _notes(frame: pd.DataFrame, results: Results) -> Iterator[str]:
     side, verdict = results.study["side"], frame["verdict"]
     short, unsure = frame[verdict == FALLS_SHORT], frame[verdict == NO_SHORTFALL]
     measure = "lower limit, the highest first," if side == "lower" else "length"
-    yield f"Ranked by {measure} among the methods that {'do not fall short' if len(unsure) else 'hold their level'}."
+    rivals = "do not fall short" if len(unsure) else "hold their level"
+    yield f"Ranked by {measure} among the methods that {rivals}."
     if frame["by_median"].any():
         yield f"Where a mean {LENGTH_NAMES[side]} is infinite, medians are ranked."
     if not results.replicates:
@@ -72,8 +75,11 @@ def _notes(frame: pd.DataFrame, results: Results) -> Iterator[str]:
         which = "Any other is s" if short["exact"].any() else "* S"
         yield f"{which}ignificantly below the level (one-sided p < 0.01), so not ranked."
     if len(unsure):
-        yield f"? No shortfall found by simulation. Coverage could be as low as {_bounds(unsure, 'at_least')}."
-    yield "± is one Monte Carlo standard error." + " The verdicts rest on exact sums." * bool(frame["exact"].all())
+        lows = _bounds(unsure, "at_least")
+        yield f"? No shortfall found by simulation. Coverage could be as low as {lows}."
+    yield "± is one Monte Carlo standard error." + " The verdicts rest on exact sums." * bool(
+        frame["exact"].all()
+    )
 
 
 def _bounds(rows: pd.DataFrame, name: str) -> str:
@@ -117,7 +123,9 @@ def worst_cases(survey: Survey) -> str:
 
 
 def calibrations(survey: Survey) -> str:
-    frame = ranked(survey.frame, survey.keys, survey.frame["nominal_level"].notna(), survey.frame["side"].iloc[0])
+    frame = ranked(
+        survey.frame, survey.keys, survey.frame["nominal_level"].notna(), survey.frame["side"].iloc[0]
+    )
     columns = {
         "rank": _ranks(frame),
         "method": frame["method"].tolist(),

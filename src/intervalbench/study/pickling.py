@@ -50,7 +50,7 @@ def pickled(objects: object) -> bytes:
 
 
 class Outline(_Pickler):
-    """A pickle that is the same in every process, and cannot be loaded: its `text`, with the `words` in it."""
+    """A pickle that is the same in every process, and cannot be loaded: its `text`, and its `words`."""
 
     def __init__(self, thing: object, renamed: Mapping[str, str]) -> None:
         stream = BytesIO()

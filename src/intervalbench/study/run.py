@@ -57,7 +57,12 @@ def run(
 
 
 def run_study(
-    study: Study, home: Path, out: Path, jobs: int = 1, scheduler: str | None = None, with_plugins: bool = False
+    study: Study,
+    home: Path,
+    out: Path,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    with_plugins: bool = False,
 ) -> Results:
     """Plugins' paths start from `home`. With `with_plugins`, their methods join the default ones."""
     if isinstance(jobs, bool) or not isinstance(jobs, Integral) or not 1 <= jobs <= MAX_JOBS:
@@ -81,10 +86,14 @@ def run_study(
         with open_workers(plan, sources, versions, int(jobs), scheduler) as workers, claimed(out):
             if not (out / MANIFEST).exists():
                 replace_files(out, {MANIFEST: manifest_text(manifest)})
-            return publish(_computed(plan, manifest, sources, workers, Store(out / INTERVALS)), out, plan.problem)
+            return publish(
+                _computed(plan, manifest, sources, workers, Store(out / INTERVALS)), out, plan.problem
+            )
 
 
-def _computed(plan: Plan, manifest: dict[str, Any], sources: Sources, workers: Workers, store: Store) -> Results:
+def _computed(
+    plan: Plan, manifest: dict[str, Any], sources: Sources, workers: Workers, store: Store
+) -> Results:
     with store.opened():
         store.prepare()
         runner = Runner(store, plan, sources, workers)

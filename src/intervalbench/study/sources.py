@@ -43,12 +43,16 @@ class Sources:
     def __init__(self, plugins: Iterable[Path]) -> None:
         invalidate_caches()
         self.plugins = {path: modules_of_plugin(path) for path in plugins}
-        self.modules: dict[str, Module | None] = {plugin_module(path): Module.at(path) for path in self.plugins}
+        self.modules: dict[str, Module | None] = {
+            plugin_module(path): Module.at(path) for path in self.plugins
+        }
         self.modules[SHIPPED] = Module.at(_SHIPPED_FOLDER)
         self.shipped = [SHIPPED, *module_names(_SHIPPED_FOLDER, SHIPPED, private=True)]
         self.used: set[str] = set()  # the local modules that have been imported
         self._folders = [str(path.parent) for path in self.plugins]
-        self._publishers = {point.module.partition(".")[0] for point in entry_points(group=registry.ENTRY_POINT_GROUP)}
+        self._publishers = {
+            point.module.partition(".")[0] for point in entry_points(group=registry.ENTRY_POINT_GROUP)
+        }
         self._renew_shipped = False
         for name in self.shipped:
             self.read(name)
@@ -63,10 +67,12 @@ class Sources:
         return self.modules[name]
 
     def read_ahead(self) -> None:
-        """What a method might import later, for workers that cannot see this disk: all that is near a plugin."""
+        """What a method might import later, for workers that cannot see this disk: all near a plugin."""
         for path in self.plugins:
             for file in [*path.parent.glob("*.py"), *path.parent.glob("*/*.py")]:
-                self.read(".".join(file.relative_to(path.parent).with_suffix("").parts).removesuffix(".__init__"))
+                self.read(
+                    ".".join(file.relative_to(path.parent).with_suffix("").parts).removesuffix(".__init__")
+                )
         for name, module in list(self.modules.items()):
             if module and module.folder and (module.file or name in self.used):
                 for inner in module_names(Path(module.folder), name, private=True):
@@ -74,7 +80,7 @@ class Sources:
 
     @contextmanager
     def imported(self) -> Iterator[list[Source]]:
-        """Inside, imports get these sources, and the plugins are registered. Then the process has its own again."""
+        """Inside, imports get these sources and the plugins are registered. Then all is as it was."""
         self._renew_shipped = not all(map(self._is_as_imported, self.shipped))
         self.modules = {name: module for name, module in self.modules.items() if module}
         before = self._take_out()
@@ -159,4 +165,5 @@ def _is_shipped(name: str) -> bool:
 @cache
 def _holds_libraries(folder: Path) -> bool:
     standard = folder.is_relative_to(Path(sys.base_prefix, sys.platlibdir))
-    return standard or bool({"site-packages", "dist-packages"} & set(folder.parts)) or any(folder.glob("*.dist-info"))
+    usual = bool({"site-packages", "dist-packages"} & set(folder.parts))
+    return standard or usual or len(list(folder.glob("*.dist-info"))) > 1  # one may be a project's own

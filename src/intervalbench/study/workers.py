@@ -110,7 +110,9 @@ def open_workers(
 ) -> Iterator[Workers]:
     if scheduler:
         with _cluster(scheduler) as client, _one_thread():
-            yield _Pool(plan, sources, client.get_executor(pure=False), lambda: len(client.nthreads()), versions)
+            yield _Pool(
+                plan, sources, client.get_executor(pure=False), lambda: len(client.nthreads()), versions
+            )
     elif jobs > 1:
         from joblib.externals.loky import ProcessPoolExecutor
 

@@ -48,7 +48,10 @@ class Trial:
 
     def ordinary(self) -> Data:
         """A few rows that any method should answer: the problem's own, or else draws at its defaults."""
-        return self.problem.ordinary_data() or Replicates(self.problem, make_scenarios(self.problem, {})[0], 0, 4)[:]
+        return (
+            self.problem.ordinary_data()
+            or Replicates(self.problem, make_scenarios(self.problem, {})[0], 0, 4)[:]
+        )
 
     def serves(self, level: float) -> bool:
         """A calibrated method, for one, refuses other levels than its own."""

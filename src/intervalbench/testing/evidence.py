@@ -100,7 +100,8 @@ def reproduce_row(results: Results, row: "pd.Series[Any]") -> str:
 
 
 def reproduce(plan: Plan, query: Query, values: Mapping[str, Any], command: str, *how: str) -> str:
-    needs = [plugins_behind(thing, plan.problem.name) for thing in (*plan.methods, plan.problem)]
+    things: list[Any] = [*plan.methods, plan.problem]
+    needs = [plugins_behind(thing, plan.problem.name) for thing in things]
     if None in needs:  # a command would fail, or run another method of the same name
         return "No command reproduces it: the method or the problem exists in Python alone."
     words = ["intervalbench", command]

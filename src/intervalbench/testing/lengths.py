@@ -79,8 +79,12 @@ def assert_shorter(
 
     def judge(results: Results, scenarios: int, looks: int) -> Verdict:
         # Three bounds a row: on the length, and on the coverage against the level and against the rival.
-        holds, evidence = _at_points(results, slack, error_rate / (3 * scenarios * looks * len(results.differences)))
-        return Verdict(holds, f"Tested at an error rate of {error_rate:g} and a tolerance of {tolerance:g}.\n{evidence}")
+        holds, evidence = _at_points(
+            results, slack, error_rate / (3 * scenarios * looks * len(results.differences))
+        )
+        return Verdict(
+            holds, f"Tested at an error rate of {error_rate:g} and a tolerance of {tolerance:g}.\n{evidence}"
+        )
 
     if is_box(plan, parameters):
         verdict = _over_boxes(plan, parameters, slack)
