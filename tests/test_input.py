@@ -8,9 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import intervalbench as ib
+from intervalbench.options import value_text
 from intervalbench.parameters import parse_values
 from intervalbench.registry.lookup import get_method
-from intervalbench.specs import parse_spec, value_text
+from intervalbench.registry.specs import parse_spec
 from toy_methods import Coin, Fragile
 
 DATA = {"y": 5, "w": 2, "m": 0.8}

@@ -4,7 +4,7 @@ import pytest
 
 import intervalbench as ib
 from command_line import run
-from intervalbench.report.extracts import SAMPLE_SIZE
+from intervalbench.engine.sample import SAMPLE_SIZE
 
 METHODS = ["wald", "mover"]
 
@@ -52,7 +52,7 @@ def test_differences_are_turned_towards_their_reference(grid):
 @pytest.mark.parametrize("how", [{"exact": True}, {"replicates": 3000}, {"exact": True, "side": "upper"}])
 def test_the_sample_behind_zip_and_length_plots_agrees_with_the_summary(how):
     result = ib.compare("wald", q=[0, 2, 5], **how)
-    sample, row = ib.Results.of(result).table("sample"), result.summary.iloc[1]
+    sample, row = result.table("sample"), result.summary.iloc[1]
     assert set(sample["q"]) == {2}
     assert sample["covered"].mean() == pytest.approx(row["coverage"], abs=1 / SAMPLE_SIZE)
     assert sample["covered"].is_monotonic_decreasing

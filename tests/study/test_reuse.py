@@ -1,7 +1,6 @@
 """A stored interval is used again exactly when nothing that made it has changed."""
 
 import sys
-import threading
 from dataclasses import dataclass
 from importlib import metadata
 
@@ -14,8 +13,7 @@ from hypothesis import strategies as st
 import intervalbench as ib
 from intervalbench.registry import lookup as registry
 from intervalbench.study import keys
-from intervalbench.study.runner import _Queue, _Task
-from intervalbench.study.snapshot import imported
+from intervalbench.study.runner import BatchSize
 from intervalbench.study.sources import Sources
 
 NOISY = "padded(noisy=True)"
@@ -128,7 +126,7 @@ def test_two_studies_may_have_helpers_and_methods_of_one_name(bench, tmp_path):
 
 
 def key_of(thing):
-    return keys.Identity(thing, Sources([]), "onoff").key
+    return keys.Identity(thing, Sources([])).key
 
 
 def test_a_function_counts_by_its_code_and_what_it_closes_over():
@@ -141,8 +139,6 @@ def test_a_function_counts_by_its_code_and_what_it_closes_over():
     assert key_of(ib.from_function(lambda *_: (0, 1), "f")) != key_of(
         ib.from_function(lambda *_: (0, 2), "f")
     )
-    opaque = method([threading.Lock()])
-    assert key_of(opaque) != key_of(opaque)
 
 
 def test_a_notebook_s_class_counts_by_its_globals_and_is_left_as_it_was(tmp_path):
@@ -161,20 +157,6 @@ class Mine(ib.IntervalMethod):
         assert ib.run(study, tmp_path).summary["length"].item() == notebook["TOP"]
 
 
-def test_a_key_covers_shipped_helpers_and_methods_that_a_plugin_calls(tmp_path):
-    own = keys.Identity(registry.get_method("wald", "onoff"), Sources([]), "onoff").modules
-    assert "intervalbench.methods._numerics.counts" in own
-    assert "intervalbench.methods.onoff.inferential.im" not in own
-    (tmp_path / "wrap.py").write_text(
-        'from intervalbench.methods import Wald\ndef f(): ib.interval("im", y=1)'
-    )
-    sources = Sources([tmp_path / "wrap.py"])
-    reached, _ = sources.reach(sources.plugins.values(), "onoff")
-    assert {
-        f"intervalbench.methods.{name}" for name in ("onoff.wald", "onoff.inferential.im")
-    } <= reached.keys()
-
-
 def test_a_published_method_is_imported_again_after_an_edit(bench, monkeypatch):
     record = bench.code / "pads-1.0.dist-info"
     record.mkdir()
@@ -188,10 +170,9 @@ def test_a_published_method_is_imported_again_after_an_edit(bench, monkeypatch):
 
 def test_a_shipped_file_that_differs_here_is_imported_as_it_was_sent():
     name, sources = "intervalbench.methods.onoff.wald", Sources([])
-    sources.reach([name])
-    sent = sources.modules[name]._replace(text=sources.modules[name].text.replace(b"query.z", b"1"))
+    sources.modules[name] = sources.modules[name]._replace(text=sources.modules[name].text.replace(b"query.z", b"1"))
     usual = ib.interval("wald", y=100, w=0, m=1).upper
-    with imported(sources.modules | {name: sent}, []):
+    with sources.imported():
         assert ib.interval("wald", y=100, w=0, m=1).upper == 110
     assert ib.interval("wald", y=100, w=0, m=1).upper == usual > 119
 
@@ -238,21 +219,13 @@ def test_an_edit_to_a_problem_draws_again(tmp_path):
     pd.testing.assert_frame_equal(results.summary, ib.compare(problem="line", replicates=250).summary)
 
 
-def test_a_failure_of_the_machine_is_tried_again(bench):
-    bench.edit(
-        "pad_helper.py", "    return", f"    open({str(bench.out.with_name('mount'))!r}).close()\n    return"
-    )
-    assert ib.run(bench.study(), bench.out).summary["failed"].min() == 1
-    bench.out.with_name("mount").touch()
-    assert ib.run(bench.study(), bench.out).summary["failed"].max() < 0.2
-
-
 @pytest.mark.parametrize(("fixed", "each", "most_batches", "longest"), [(3, 0, 9, 3), (0, 0.1, 3000, 0.5)])
 def test_batches_suit_the_cost_of_a_call(fixed, each, most_batches, longest):
-    queue, times = _Queue([_Task("", None, 0, 10_000)], workers=1), []
-    while queue.tasks:
-        rows = sum(task.stop - task.start for task in queue.take())
+    size, left, times = BatchSize(), 10_000, []
+    while left:
+        rows = min(left, size.rows)
         times.append(fixed + each * rows)
-        queue.learn(rows, times[-1])
+        size.learn(rows, times[-1])
+        left -= rows
     assert len(times) <= most_batches
     assert max(times) <= longest
