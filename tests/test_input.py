@@ -183,3 +183,34 @@ def test_option_values_read_back(value):
 def test_deep_nesting_is_refused():
     with pytest.raises(ValueError, match="Cannot read"):
         get_method("calibrated(" * 2000 + "im" + ", 0.9)" * 2000, "onoff")
+
+
+def test_units_are_honoured_or_refused():
+    from astropy import units as u
+    from astropy.table import Column
+
+    expected = ib.interval("wald", y=5, w=20, m=10).upper
+    ratio = (5 * u.h) / (30 * u.min)
+    for m in (ratio, [ratio], Column([5 / 30], unit="h/min")):
+        assert ib.interval("wald", y=5 * u.ct, w=20, m=m).upper == pytest.approx(expected)
+    assert ib.compare("wald", m=ratio, replicates=5).summary.m.item() == pytest.approx(10)
+    for m in (5 * u.h, [5 * u.h]):
+        with pytest.raises(ValueError, match=r"m \(the exposure ratio"):
+            ib.interval("wald", y=5, w=20, m=m)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: ib.interval("wald", y=True, w=2, m=1),
+        lambda: ib.interval("wald", y=[3, True], w=2, m=1),
+        lambda: ib.interval("wald", y=np.array([True, False]), w=2, m=1),
+        lambda: ib.compare("wald", q=True),
+        lambda: ib.compare("wald", replicates=True),
+        lambda: ib.compare("wald", seed=True),
+        lambda: ib.Range(False, True),
+    ],
+)
+def test_true_is_not_a_number(call):
+    with pytest.raises(ValueError, match="True"):
+        call()

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -134,3 +135,31 @@ def test_options_are_checked_despite_a_post_init(tmp_path):
     ib.load_plugin(file)
     with pytest.raises(ValueError, match="must be a number, not 'x'"):
         upper("fixed(top=x)")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("folder", "problem", "method"),
+    [
+        ("onoff", "onoff", "im"),
+        ("onoff_calibrated", "onoff-calibrated", "wald"),
+        ("count_regression", "count-regression", "poisson"),
+        ("robust_regression", "robust-regression", "huber"),
+        ("smooth_prediction", "smooth-prediction", "gam"),
+        ("weibull_regression", "weibull-regression", "wald"),
+    ],
+)
+def test_a_problem_s_folder_works_as_a_plugin_when_it_is_renamed(
+    tmp_path, monkeypatch, folder, problem, method
+):
+    monkeypatch.setattr("intervalbench.report.page.FIGURES", {})
+    copy = shutil.copytree(Path(intervalbench.methods.__path__[0], folder), tmp_path / "mine")
+    (copy / "problem.py").write_text((copy / "problem.py").read_text().replace('name = "', 'name = "my-'))
+    expected = ib.compare(method, problem=problem, replicates=5).summary
+    study = {"problem": f"my-{problem}", "methods": method, "plugins": [copy], "replicates": 5}
+    assert ib.run(study, tmp_path / "out").summary.equals(expected)
+    ib.load_plugin(copy)
+    assert ib.compare(method, problem=f"my-{problem}", replicates=5).summary.equals(expected)
+    assert registry.methods_for(f"my-{problem}").keys() >= registry.methods_for(problem).keys() - {
+        "calibrated"
+    }

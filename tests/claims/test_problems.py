@@ -1,6 +1,4 @@
-"""The findings in each problem's report: one method that holds its level, and one that does not."""
-
-from functools import partial
+"""The findings in each problem's report: each figure is one that its page gives."""
 
 import pytest
 
@@ -8,9 +6,6 @@ import intervalbench as ib
 from intervalbench.testing import assert_coverage
 
 LAWS = ["negative-binomial", "generalized-poisson", "com-poisson"]
-
-# A fit costs milliseconds, so these tell a coverage from one that is 0.03 lower, and no finer.
-simulated = partial(assert_coverage, tolerance=0.03)
 
 
 @pytest.mark.parametrize("counts", LAWS)
@@ -37,29 +32,29 @@ def test_with_a_measured_ratio_the_profile_holds_and_wald_does_not(k):
 
 
 @pytest.mark.slow
-def test_poisson_errors_hold_only_for_poisson_counts():
-    simulated("poisson", at_least=0.95, problem="count-regression")
+def test_poisson_errors_come_near_the_level_only_for_poisson_counts():
+    assert_coverage("poisson", at_least=0.92, problem="count-regression")
     for counts in LAWS:
-        simulated("poisson", below=0.82, problem="count-regression", counts=counts, dispersion=3)
+        assert_coverage("poisson", below=0.82, problem="count-regression", counts=counts, dispersion=3)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("method", ["sandwich", "negative-binomial"])
 def test_errors_that_allow_for_overdispersion_regain_most_of_the_level(method):
-    simulated(method, at_least=0.91, problem="count-regression", counts=LAWS, dispersion=3)
+    assert_coverage(method, at_least=0.88, problem="count-regression", counts=LAWS, dispersion=3)
 
 
 @pytest.mark.slow
 @pytest.mark.pymc
 def test_a_posterior_needs_a_likelihood_with_dispersion():
     scenario = {"problem": "count-regression", "n": 20, "counts": "negative-binomial", "dispersion": 3}
-    assert_coverage("bayes-pymc(likelihood=poisson, draws=500)", below=0.9, tolerance=0.1, **scenario)
-    assert_coverage("bayes-pymc(draws=500)", at_least=0.9, tolerance=0.1, **scenario)
+    assert_coverage("bayes-pymc(likelihood=poisson, draws=500)", below=0.9, **scenario)
+    assert_coverage("bayes-pymc(draws=500)", at_least=0.8, **scenario)
 
 
 @pytest.mark.slow
-def test_only_corrected_fgls_predicts_at_its_level_all_along_x():
-    assert_coverage("fgls", at_least=0.93, tolerance=0.05, problem="smooth-prediction")
+def test_only_corrected_fgls_predicts_near_its_level_all_along_x():
+    assert_coverage("fgls", at_least=0.88, problem="smooth-prediction")
     result = ib.compare(["gam", "fgls(corrected=False)"], problem="smooth-prediction", replicates=200)
     coverage = result.summary.set_index(["method", "x"]).coverage
     assert coverage["gam", 10] > 0.99
@@ -68,17 +63,17 @@ def test_only_corrected_fgls_predicts_at_its_level_all_along_x():
 
 
 @pytest.mark.slow
-def test_only_least_absolute_deviations_hold_when_outliers_have_leverage():
+def test_only_least_absolute_deviations_stay_near_the_level_when_outliers_have_leverage():
     scenario = {"problem": "robust-regression", "outliers": "ends"}
-    simulated("least-absolute", at_least=0.95, contamination=0.1, **scenario)
+    assert_coverage("least-absolute", at_least=0.92, contamination=0.1, **scenario)
     for method in ("least-squares", "huber"):
-        simulated(method, below=0.92, contamination=0.25, **scenario)
+        assert_coverage(method, below=0.92, contamination=0.25, **scenario)
 
 
 @pytest.mark.slow
 def test_scattered_outliers_cost_least_squares_length_and_not_coverage():
     for method in ("least-squares", "huber"):
-        simulated(method, at_least=0.95, problem="robust-regression")
+        assert_coverage(method, at_least=0.92, problem="robust-regression")
     squares, huber = ib.compare(
         ["least-squares", "huber"], problem="robust-regression", replicates=200
     ).summary.length
@@ -87,11 +82,11 @@ def test_scattered_outliers_cost_least_squares_length_and_not_coverage():
 
 @pytest.mark.slow
 def test_walds_weibull_limits_need_many_lifetimes():
-    simulated("wald", below=0.92, problem="weibull-regression", n=10)
-    simulated("wald", at_least=0.95, problem="weibull-regression", n=200)
+    assert_coverage("wald", below=0.92, problem="weibull-regression", n=10)
+    assert_coverage("wald", at_least=0.92, problem="weibull-regression", n=200)
 
 
 @pytest.mark.slow
 @pytest.mark.pymc
-def test_the_weibull_posterior_holds_with_ten_lifetimes():
-    assert_coverage("bayes-pymc", at_least=0.94, tolerance=0.06, problem="weibull-regression", n=10)
+def test_the_weibull_posterior_stays_near_its_level_with_ten_lifetimes():
+    assert_coverage("bayes-pymc", at_least=0.88, problem="weibull-regression", n=10)

@@ -53,3 +53,15 @@ def test_a_small_error_is_not_rounded_to_nothing():
 def test_an_unknown_format_lists_the_known(tmp_path):
     with pytest.raises(ValueError, match=r"Valid: \.csv, \.md, \.tex"):
         ib.save_table(table_of("im"), tmp_path / "table.xlsx")
+
+
+@pytest.mark.parametrize("form", ["csv", "markdown", "latex"])
+def test_an_index_that_says_something_is_kept_and_grouped_headers_are_joined(form):
+    summary = ib.compare(["im", "wald"], q=[1.25, 2], exact=True).summary
+    text = ib.format_table(summary.pivot(index="q", columns="method", values=["coverage", "length"]), form)
+    assert all(words in text for words in ("1.25", "coverage im", "length wald"))
+    assert "(" not in text
+    assert "wald" in ib.format_table(summary.groupby("method").length.mean(), form)
+    assert "q=1.25" in ib.format_table(summary.pivot(index="method", columns="q", values="length"), form)
+    chosen = summary[summary.q == 2]
+    assert ib.format_table(chosen, form) == ib.format_table(chosen.reset_index(drop=True), form)

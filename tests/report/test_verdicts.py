@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import intervalbench as ib
+from intervalbench.report import terminal
 from intervalbench.report.extracts import report_tables
 
 
@@ -38,7 +39,7 @@ def test_false_alarms_do_not_condemn_and_a_small_general_shortfall_does():
     result = ib.compare([Coin(), Coin(0.943, size=50)], q=np.arange(400) / 10, replicates=1000)
     table = ib.overview(result).set_index("method")
     assert table.loc["coin", "share_below"] > 0
-    assert table["holds_level"].tolist() == [True, False]
+    assert table["verdict"].tolist() == ["no shortfall found", "falls short"]
     assert "no more than chance" in ib.findings(result)
 
 
@@ -68,3 +69,38 @@ def test_distance_from_the_bound_compares_integrals():
     assert table.loc["mover", "box_length"] == pytest.approx(integral, rel=2e-4)
     assert ib.overview(result).loc[0, "mean_length"] != pytest.approx(integral, rel=2e-3)
     assert table.loc["mover", "over_bound"] == pytest.approx(integral / ib.length_bound(**box) - 1, abs=1e-3)
+
+
+@pytest.mark.slow
+def test_an_uneven_grid_gets_no_bound_and_one_shortest_method():
+    values = [0, 0.01, 0.1, 1, 10]
+    result = ib.compare(["optimal", "neyman", "mover"], q=values, b=values, exact=True)
+    assert "bounds" not in report_tables(result)
+    (axes,) = ib.plot_tradeoff(result).axes
+    drawn = {text.get_text(): text.xy[1] for text in axes.texts if text.get_text() != "below the level"}
+    table = ib.overview(result)
+    assert drawn == dict(zip(table.method, table.mean_length, strict=True))
+    assert f"{min(drawn, key=drawn.get)} is shortest" in ib.findings(result)
+
+
+def test_infinite_lengths_are_shown_and_medians_are_ranked():
+    result = ib.compare(["wald", "profile"], problem="onoff-calibrated", k=2, level=0.8, exact=True)
+    wald, table = result.summary.iloc[0], ib.overview(result)
+    assert wald.infinite > 0.1
+    assert "inf" not in (answer := ib.findings(result)).replace("infinite", "")
+    assert "median length of" in answer
+    assert f"wald gave an infinite length for {100 * wald.infinite:.3g}% of the data" in answer
+    assert table[table.holds_level].median_length.is_monotonic_increasing
+    (axes,) = ib.plot_length_distribution(result, method="wald").axes
+    assert axes.lines[-1].get_xdata()[0] == pytest.approx(wald.median_length, rel=0.01)
+    assert "% infinite" in axes.texts[0].get_text()
+    assert "Medians are shown" in ib.plot_length(result).caption
+    assert ib.plot_tradeoff(result).axes[0].get_ylabel() == "median length"
+
+
+def test_a_shortfall_never_prints_as_the_level():
+    result = ib.compare("wald", b=400, exact=True)
+    assert 0.94995 < result.summary.coverage.item() < 0.95
+    for text in (ib.format_table(ib.overview(result)), ib.findings(result), terminal.comparison(result)):
+        assert "0.9500" not in text
+        assert "0.9499" in text

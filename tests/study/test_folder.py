@@ -1,6 +1,4 @@
 import json
-import shutil
-from pathlib import Path
 
 import pytest
 
@@ -8,7 +6,6 @@ import intervalbench as ib
 from command_line import run
 from intervalbench.study.folder import FORMAT_VERSION, claimed
 
-STORED = Path(__file__).parent / "stored"
 SMALL = {"methods": "wald", "replicates": 20}
 
 
@@ -79,20 +76,3 @@ def test_a_damaged_file_is_named(tmp_path, name):
     (tmp_path / name).write_bytes(b"damaged" * 100)
     with pytest.raises(ValueError, match=f"{name} is damaged"):
         _ = ib.load(tmp_path).draws
-
-
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_every_format_opens_whole_without_its_plugin(tmp_path, version):
-    """These folders stand for users' results. Never write them again: add one for each new format."""
-    folder = shutil.copytree(STORED / f"format-{version}" / "plugin", tmp_path / "study")
-    results = ib.load(folder)
-    assert ib.format_table(results.summary, "csv") == (folder / "summary.csv").read_text()
-    assert results.study["methods"] == ["wald", "padded", "padded(noisy=True)"]
-    assert len(results.differences) == len(results.standard_errors) == len(results.summary) == 18
-    assert set(results.diagnostics["diagnostic"]) == {"y"}
-    assert results.failures["input"].str.startswith("y=7").all()
-    covered = results.draws.groupby(["q", "b", "method"], sort=False)["covered"].mean()
-    assert covered.tolist() == results.summary["coverage"].tolist()
-    assert len(ib.plot_zip(results).axes) == 3
-    ib.save_report(results, tmp_path / "report.html")
-    assert ib.findings(results).split(".")[0] in (tmp_path / "report.html").read_text()

@@ -19,6 +19,12 @@ from intervalbench.study.sources import Sources
 NOISY = "padded(noisy=True)"
 
 
+@pytest.fixture(autouse=True)
+def _keys_alone(monkeypatch):
+    """Rows that are checked again have their own tests. Here they would hide what the keys miss."""
+    monkeypatch.setattr("intervalbench.study.runner.still_agree", lambda *_: True)
+
+
 def test_a_study_gives_the_tables_of_compare_and_a_second_run_computes_nothing(bench):
     study = bench.study(methods=["wald", "padded", NOISY], levels=[0.68, 0.95], seed=3)
     first = ib.run(study, bench.out)
@@ -28,13 +34,15 @@ def test_a_study_gives_the_tables_of_compare_and_a_second_run_computes_nothing(b
     ib.load_plugin(bench.code / "padded.py")
     direct = ib.compare(["wald", "padded", NOISY], q=[0, 2], level=[0.68, 0.95], replicates=200, seed=3)
     del sys.modules["pad_helper"], sys.modules["pad_constants"]
-    for name in ("summary", "standard_errors", "differences", "failures", "diagnostics", "draws"):
+    for name in ("summary", "standard_errors", "differences", "failures", "diagnostics", "draws", "verdicts"):
         assert len(getattr(direct, name))
         for results in (first, second, ib.load(bench.out)):
             pd.testing.assert_frame_equal(getattr(results, name), getattr(direct, name), check_exact=True)
 
 
-def test_only_what_is_added_is_computed(bench):
+def test_only_what_is_added_is_computed(bench, monkeypatch):
+    monkeypatch.setattr("intervalbench.engine.brackets._LEFT_OUT", ())
+
     def outcomes(results):
         return len(results.draws[["y", "w"]].drop_duplicates())
 
@@ -170,7 +178,9 @@ def test_a_published_method_is_imported_again_after_an_edit(bench, monkeypatch):
 
 def test_a_shipped_file_that_differs_here_is_imported_as_it_was_sent():
     name, sources = "intervalbench.methods.onoff.wald", Sources([])
-    sources.modules[name] = sources.modules[name]._replace(text=sources.modules[name].text.replace(b"query.z", b"1"))
+    sources.modules[name] = sources.modules[name]._replace(
+        text=sources.modules[name].text.replace(b"query.z", b"1")
+    )
     usual = ib.interval("wald", y=100, w=0, m=1).upper
     with sources.imported():
         assert ib.interval("wald", y=100, w=0, m=1).upper == 110

@@ -1,5 +1,7 @@
 import shlex
+from contextlib import suppress
 
+import numpy as np
 import pytest
 
 import intervalbench as ib
@@ -52,7 +54,7 @@ def test_simulated_claims():
     assert_coverage(Coin(0.95, top=1.5), below=0.5, q=[1, 2])
     assert "is false" in failure(assert_coverage, Coin(0.95), below=0.9)
     message = failure(assert_coverage, Coin(0.8), at_least=0.9, q=[1, 2], seed=3)
-    assert "error rate of 0.001 and a tolerance of 0.01" in message
+    assert "error rate of 0.001 and a tolerance of 0." in message
     assert f"Coverage is {rerun(message).coverage.tolist()[0]!r} ±" in message
 
 
@@ -62,15 +64,14 @@ def test_undecided_fails(claim):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("chance", "claim"), [(0.7, "at_least"), (0.6, "below")])
-def test_wrong_verdicts_are_as_rare_as_stated(chance, claim):
-    wrong = 0
+@pytest.mark.parametrize(("chance", "claim"), [(0.699, "at_least"), (0.7, "below")])
+def test_false_claims_pass_as_rarely_as_stated(chance, claim):
+    passed = 0
     for seed in range(60):
-        try:
-            assert_coverage(Coin(chance), **{claim: 0.7}, tolerance=0.1, error_rate=0.05, seed=seed, q=[1, 2])
-        except AssertionError:
-            wrong += 1
-    assert wrong <= 5
+        with suppress(AssertionError):
+            assert_coverage(Coin(chance), **{claim: 0.7}, error_rate=0.1, seed=seed, max_replicates=400)
+            passed += 1
+    assert passed <= 6
 
 
 @pytest.mark.parametrize("where", [BOX, {"q": [1, 2], "b": 0.5}], ids=["box", "points"])
@@ -103,7 +104,7 @@ def test_simulated_lengths():
     assert_shorter(Coin(0.97, top=5), than="im")
     assert "undercovers" in failure(assert_shorter, Coin(0.8, top=5), than="im")
     assert "is false" in failure(assert_shorter, Coin(0.97, top=20), than="im")
-    assert "undecided" in failure(assert_shorter, Coin(0.94, top=5), than="im", max_replicates=200)
+    assert "undecided" in failure(assert_shorter, Coin(0.95, top=5), than="im", max_replicates=200)
 
 
 @pytest.mark.parametrize(
@@ -117,3 +118,33 @@ def test_simulated_lengths():
 def test_bad_claims(method, asked, message):
     with pytest.raises(ValueError, match=message):
         assert_coverage(method, **asked)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_claim_that_is_false_by_a_little_does_not_pass(seed):
+    message = failure(assert_coverage, Coin(0.9455), at_least=0.95, seed=seed, max_replicates=20_000)
+    assert "is false" in message or "tolerance=" in message
+
+
+def test_slack_is_the_user_s_own_choice():
+    assert_coverage(Coin(0.9455), at_least=0.95, tolerance=0.03)
+    assert "is false" in failure(assert_coverage, Coin(0.99), below=0.95, tolerance=0.1)
+
+
+@pytest.mark.parametrize("where", [{"q": 10, "b": 3}, {"q": Range(9, 10), "b": 3}], ids=["point", "box"])
+def test_shorter_allows_no_slack_in_coverage_unless_asked(where):
+    asked = {"than": "im-conservative", "m": 0.8, "level": 0.9999994, **where}
+    assert "undercovers" in failure(assert_shorter, "wald", **asked)
+    assert_shorter("wald", tolerance=0.01, **asked)
+
+
+def test_a_real_point_under_the_figure_fails_however_near():
+    nearly = ib.from_function(lambda y, w, m, level: (0, 0 if y == 19 else np.inf), "nearly")
+    where = {"q": Range(0, 2), "b": 3}
+    assert "0.99999" in failure(assert_coverage, nearly, at_least=1.0, **where)
+    assert_coverage(ib.from_function(lambda *_: (0, np.inf)), at_least=1.0, **where)
+
+
+def test_the_higher_lower_limit_is_the_shorter():
+    assert_shorter("mover", than="im-conservative", side="lower", q=8)
+    assert "is false" in failure(assert_shorter, "im-conservative", than="mover", side="lower", q=8)

@@ -100,7 +100,7 @@ def _flat(table: "pd.DataFrame | pd.Series[Any]") -> pd.DataFrame:
     index = table.index
     if not any(index.names) and pd.api.types.is_integer_dtype(index):  # the numbers of rows
         return table
-    levels = index.to_frame(allow_duplicates=True)
+    levels = index.to_frame()
     repeated = [name for name in index.names if name in table and levels[name].equals(table[name])]
     return table.drop(columns=repeated).reset_index(allow_duplicates=True)
 

@@ -19,6 +19,8 @@ from ..registry.lookup import get_problem
 
 
 def _as_list(value: Any) -> Any:
+    if value is None:
+        return None
     return list(value) if isinstance(value, list | tuple | np.ndarray) else [value]
 
 

@@ -100,7 +100,7 @@ def _proved(plan: Plan, values: Mapping[str, Any], figure: float, expected: bool
     (method,) = plan.methods
     boxes = make_boxes(require_tabled(plan.problem, method, "proof"), values)
     # A figure above the level leaves less room, so it gets the finer gap.
-    gaps = [proof_gap(min(max(query.level, figure), 1 - MIN_ERROR_RATE)) for query in plan.queries]
+    gaps = [max(proof_gap(max(query.level, figure)), MIN_ERROR_RATE / 1000) for query in plan.queries]
     cases = [worst_over(method, query, boxes, gap) for query, gap in zip(plan.queries, gaps, strict=True)]
     worst = min(cases, key=lambda case: case.coverage)
     if worst.failure and math.isnan(worst.mean_length):

@@ -1,0 +1,144 @@
+"""An edit never brings back the old figures, wherever it is made."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import intervalbench.methods
+import pytest
+
+import intervalbench as ib
+
+PLUGIN = """
+import os
+import intervalbench as ib
+
+def top():
+    {body}
+
+mine = ib.from_function(lambda y, w, m, level: (0, top()), "mine")
+"""
+CALLER = """
+import intervalbench as ib
+from callee import top
+
+@ib.kernel
+def upper():
+    return top()
+
+class Mine(ib.IntervalMethod):
+    name = "mine"
+
+    def interval(self, data, query):
+        return ib.Intervals(0 * data.y, upper())
+"""
+CALLEE = "import intervalbench as ib\n\n@ib.kernel\ndef top():\n    return {}\n"
+
+
+def python(folder, code, **environment):
+    done = subprocess.run(
+        [sys.executable, "-B", *(["-c", code] if not code.endswith(".py") else [code])],
+        cwd=folder,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
+
+
+def length(folder, *plugins, **keys):
+    study = {"methods": "mine", "plugins": [folder / name for name in plugins], "replicates": 50} | keys
+    return ib.run(study, folder / "out").summary.length.item()
+
+
+def test_a_data_file(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        PLUGIN.format(body=f"return float(open({str(tmp_path / 'top')!r}).read())")
+    )
+    for top in (3, 4, 4, 3):
+        (tmp_path / "top").write_text(str(top))
+        assert length(tmp_path, "mine.py") == top
+
+
+def test_an_environment_variable_and_the_failures_that_it_caused(tmp_path, monkeypatch):
+    (tmp_path / "mine.py").write_text(PLUGIN.format(body="return float(os.environ['TOP'])"))
+    monkeypatch.delenv("TOP", raising=False)
+    assert length(tmp_path, "mine.py") != length(tmp_path, "mine.py")  # NaN
+    for top in (3, 4):
+        monkeypatch.setenv("TOP", str(top))
+        assert length(tmp_path, "mine.py") == top
+
+
+def test_another_plugin_whose_name_is_in_a_variable(tmp_path, monkeypatch):
+    monkeypatch.setattr("intervalbench.study.runner.still_agree", lambda *_: True)  # the keys alone see this
+    (tmp_path / "mine.py").write_text(
+        PLUGIN.format(body="name = 'other'; return ib.interval(name, y=1, w=1, m=1).upper")
+    )
+    for top in (3, 4):
+        (tmp_path / "other.py").write_text(PLUGIN.format(body=f"return {top}").replace("mine", "other"))
+        assert length(tmp_path, "mine.py", "other.py") == top
+
+
+def test_a_new_plugin_leaves_the_others_results(bench):
+    ib.run(bench.study(replicates=None, exact=True), bench.out)
+    assert bench.rows() > 500
+    (bench.code / "mine.py").write_text(PLUGIN.format(body="return 9"))
+    more = {"methods": ["padded", "mine", "wald"], "plugins": ["mine.py", "padded.py"]}
+    ib.run(bench.study(replicates=None, exact=True, **more), bench.out)
+    assert 0 < bench.rows() <= 32  # those that are checked again
+
+
+@pytest.mark.slow
+def test_a_cached_helper_in_a_script_which_resumes_while_it_is_unchanged(tmp_path):
+    script = """
+import functools, intervalbench as ib
+from intervalbench.report import page
+from intervalbench.study import runner
+page.FIGURES, runner.still_agree = {}, lambda *_: True
+
+@functools.cache
+def top(y):
+    return TOP if "a" in {"a", "b", "c"} else 0
+
+study = {"methods": ib.from_function(lambda y, w, m, level: (0, top(y)), "mine"), "replicates": 20}
+results = ib.run(study, "out", jobs=JOBS)
+print(results.summary.length.item(), results.manifest["keys"]["methods"]["mine"])
+"""
+    found = []
+    for top, jobs in ((3, 1), (4, 2), (4, 1)):
+        (tmp_path / "script.py").write_text(script.replace("TOP", str(top)).replace("JOBS", str(jobs)))
+        found.append(python(tmp_path, "script.py"))
+    assert [float(one[0]) for one in found] == [3, 4, 4]
+    assert found[1] == found[2]
+
+
+@pytest.mark.slow
+def test_a_plugin_s_kernel_that_calls_one_in_another_file(tmp_path):
+    (tmp_path / "mine.py").write_text(CALLER)
+    as_plugin = "import intervalbench as ib; ib.load_plugin('mine.py'); method = 'mine'"
+    as_module = "import intervalbench as ib; from mine import Mine as method"
+    for top, opening in ((3.0, as_plugin), (4.0, as_plugin), (5.0, as_module), (6.0, as_module)):
+        (tmp_path / "callee.py").write_text(CALLEE.format(top))
+        assert python(tmp_path, f"{opening}; print(ib.compare(method).summary.length[0])") == [str(top)]
+
+
+@pytest.mark.slow
+def test_a_shipped_kernel_that_calls_one_in_another_file(tmp_path):
+    package = tmp_path / "intervalbench"
+    left_out = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(Path(ib.__file__).parent, package, ignore=left_out)
+    shutil.copytree(
+        intervalbench.methods.__path__[0], package / "methods", ignore=left_out, dirs_exist_ok=True
+    )
+    (package / "methods/mine.py").write_text(CALLER.replace("from callee", "from ._callee"))
+    code = """
+import intervalbench as ib
+from intervalbench.methods.mine import upper
+print(ib.interval("mine", y=1, w=1, m=1).upper, sum(upper.stats.cache_hits.values()))
+"""
+    for top in (3.0, 4.0):
+        (package / "methods/_callee.py").write_text(CALLEE.format(top))
+        assert [python(tmp_path, code) for _ in range(2)] == [[str(top), "0"], [str(top), "1"]]
