@@ -54,11 +54,12 @@ def test_the_bound_holds_everywhere_and_is_reached(method, q, b, m, level, targe
 
 @pytest.mark.parametrize("scattered", [False, True])
 def test_a_smooth_minimum_between_corners(scattered):
-    """With scattered ends of outcomes that hardly occur, it lies inside a long run of pieces."""
+    """A shallower dip comes first. Scattered ends of rare outcomes put the deeper one inside a long run."""
 
     def blind(data, query):
         upper = np.where(scattered & (data.y > 45), (data.y * data.w * 0.618) % 10, 100)
-        return np.where((data.y == 7) & (data.w == 3), 99, 0), upper
+        first, second = (data.y == 6) & (data.w == 4), (data.y == 7) & (data.w == 3)
+        return np.where(first, 1, 0), np.where(second, 1, upper)
 
     worst = ib.worst_case(Given(blind), **BOX)
     lowest = 1 - stats.poisson.pmf(7, 7) * stats.poisson.pmf(3, 3)

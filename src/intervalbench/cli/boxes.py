@@ -2,11 +2,16 @@
 
 from typing import Annotated
 
+import typer
+
 from . import shared
 from .shared import Format, Texts, repeatable
 
 SignalRange = Annotated[Texts, repeatable("--q", "RANGE", "The signal.  [default: 0:10]")]
 BackgroundRange = Annotated[Texts, repeatable("--b", "RANGE", "The background.  [default: 0:10]")]
+MeasureOption = Annotated[
+    str, typer.Option("--measure", metavar="NAME", help="coverage, or one tail: miss_low or miss_high.")
+]
 
 
 def worst_case(
@@ -18,6 +23,7 @@ def worst_case(
     level: shared.LevelOption = None,
     target: shared.TargetOption = None,
     side: shared.SideOption = "two-sided",
+    measure: MeasureOption = "coverage",
     problem: shared.ProblemOption = "onoff",
     set_: shared.SetOption = None,
     form: shared.FormatOption = Format.table,
@@ -30,7 +36,7 @@ def worst_case(
     from ..report import terminal
 
     asked = shared.plan(method, plugin, problem, level, target, side, exact=True)
-    survey = survey_worst_cases(asked, shared.assignments("--set", set_, q=q, b=b, m=m))
+    survey = survey_worst_cases(asked, shared.assignments("--set", set_, q=q, b=b, m=m), measure)
     shared.finish(survey.frame, form, lambda: terminal.worst_cases(survey), survey.failures)
 
 

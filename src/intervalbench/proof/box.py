@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..count_problem import CountProblem
+from ..engine.outcomes import listed
 from ..engine.scenarios import make_scenarios, read_values
 from ..laws import CountLaw, SmoothLaw
 from ..limits import MAX_PROOF_ROWS, MAX_PROOF_TERMS
@@ -81,17 +82,15 @@ class Box:
 
     def outcomes(self) -> Data:
         """Every outcome of `shape`, in C order."""
-        axes = (np.arange(counts.start, counts.stop, dtype=np.float64) for counts in self.counts.values())
-        grids = np.meshgrid(*axes, indexing="ij")
-        columns = {name: grid.ravel() for name, grid in zip(self.counts, grids, strict=True)}
-        columns |= {name: np.full(grids[0].size, self.fixed[name]) for name in self.problem.known}
-        return Data(**{name: columns[name] for name in self.problem.observed})
+        return listed(
+            self.problem, self.fixed, {name: _values(counts) for name, counts in self.counts.items()}
+        )
 
     def margins(self, scenario: Mapping[str, Any]) -> list[Floats]:
         """Along each axis of `shape`, the counts' probabilities in one scenario."""
         laws = _smooth(self.problem.laws(scenario))
         margins = [
-            moved(law, np.array([getattr(law, law.moving)], dtype=np.float64)).probabilities(_listed(counts))
+            moved(law, np.array([getattr(law, law.moving)], dtype=np.float64)).probabilities(_values(counts))
             for law, counts in zip(laws.values(), self.counts.values(), strict=True)
         ]
         return [np.ones(1)] * (COUNTS - len(margins)) + [margin[:, 0] for margin in margins]
@@ -106,7 +105,7 @@ class Box:
         each = zip(block.laws, block.counts, block.fields_at(weights), self.counts.values(), strict=True)
         for law, own, fields, table in each:
             counts = range(max(own.start, table.start), min(own.stop, table.stop))
-            columns = np.ascontiguousarray(moved(law, fields).probabilities(_listed(counts)), np.float64)
+            columns = np.ascontiguousarray(moved(law, fields).probabilities(_values(counts)), np.float64)
             peaks = columns.max(axis=1)
             below, above = (int(side.cumsum().searchsorted(left_out)) for side in (peaks, peaks[::-1]))
             window.append(slice(counts.start + below - table.start, counts.stop - above - table.start))
@@ -159,7 +158,7 @@ class Box:
         return np.array(rows, dtype=np.float64)
 
 
-def _listed(counts: range) -> Any:
+def _values(counts: range) -> Any:
     return np.arange(counts.start, counts.stop)
 
 
@@ -190,8 +189,8 @@ def _moving_field(count: str, traced: Any, law: SmoothLaw) -> Formula:
     # A subclass of Poisson with a window of its own would otherwise be proved as Poisson.
     first, window = law.window()
     value = np.array([getattr(law, law.moving)], dtype=np.float64)
-    listed = moved(law, value).probabilities(first + np.arange(len(window)))
-    if np.shape(listed) != (len(window), 1) or not np.abs(listed[:, 0] - window).max() < 1e-10:
+    column = moved(law, value).probabilities(first + np.arange(len(window)))
+    if np.shape(column) != (len(window), 1) or not np.abs(column[:, 0] - window).max() < 1e-10:
         raise ValueError(f"The probabilities of {kind} must be a column that agrees with its window.")
     return field
 

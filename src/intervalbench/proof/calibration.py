@@ -9,10 +9,10 @@ from typing import Any
 from ..limits import MIN_ERROR_RATE
 from ..messages import describe
 from ..method import IntervalMethod, Query
+from ..options import value_text
 from ..problem import Problem
 from ..progress import track
 from ..registry.lookup import MethodLike, create
-from ..specs import value_text
 from .box import Box
 from .worst_case import WorstCase, prepare, worst_over
 

@@ -20,7 +20,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..count_problem import CountProblem
-from ..engine.queries import make_query
+from ..engine.plan import make_query
 from ..limits import MAX_BOUND_TERMS
 from ..method import Floats, Query
 from ..problem import Problem
@@ -175,7 +175,7 @@ def _deviations(box: Box, corners: list[dict[str, Any]]) -> float:
 
 
 def _grid(start: Limits, limits: Limits, matters: Callable[[float], bool], points: int) -> Floats:
-    """Values over `start`, and beyond it while they matter. They crowd near a limit, where laws are narrow."""
+    """Values over `start`, and beyond while they matter. They crowd near a limit, where laws are narrow."""
     ends = list(start)
     for side, sign in enumerate((-1, 1)):
         step = (ends[1] - ends[0]) / 16 or 1e-3

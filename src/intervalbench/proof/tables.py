@@ -1,6 +1,6 @@
 """Worst cases and calibrations of several methods, as tables."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -8,14 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..engine.plan import Request, require_tabled
+from ..engine.plan import Methods, Plan, make_plan
 from ..messages import describe
 from ..method import IntervalMethod, Query
+from ..problem import Problem
 from ..progress import track
-from .box import Box, make_boxes
+from .box import Box
 from .calibration import NoLevelIsEnough, calibrate_over
 from .length_bound import length_bound
-from .worst_case import WorstCase, proof_gap, worst_over
+from .worst_case import WorstCase, boxes_for, worst_over
+
+_CALIBRATED = ("calibrated", "nominal_level", "bound", "mean_coverage", "mean_length")
 
 
 @dataclass(frozen=True)
@@ -27,62 +30,151 @@ class Survey:
     remarks: list[str]
     failures: list[str]
 
-
-def survey_worst_cases(request: Request, values: Mapping[str, Any]) -> Survey:
-    boxes = _boxes(request, values)
-    rows, cases = [], []
-    for box, query, method in _contests(request, boxes):
-        cases.append(worst := worst_over(method, query, [box]))
-        figures = {"coverage": worst.coverage, "bound": worst.bound}
-        figures |= {"holds": worst.bound >= query.level - proof_gap(query.level)}
-        figures |= {"mean_coverage": worst.mean_coverage, "mean_length": worst.mean_length}
-        rows.append({"method": method.label} | worst.point | _keys(box, query) | figures)
-    return _survey(rows, boxes[0], cases, [])
+    def table(self) -> pd.DataFrame:
+        self.frame.attrs |= {"remarks": self.remarks, "failures": self.failures}
+        return self.frame
 
 
-def survey_calibrations(request: Request, values: Mapping[str, Any]) -> Survey:
-    boxes = _boxes(request, values)
-    rows, cases, remarks = [], [], []
-    for box, query, method in _contests(request, boxes):
-        row = {"method": method.label} | _keys(box, query)
+def worst_case_table(
+    methods: Methods = None,
+    *,
+    problem: Problem | str = "onoff",
+    level: float | Iterable[float] = 0.95,
+    target: str | Iterable[str] | None = None,
+    side: str = "two-sided",
+    measure: str = "coverage",
+    **parameters: Any,
+) -> pd.DataFrame:
+    """The rows of the `worst-case` command.
+
+    Parameters
+    ----------
+    methods : list, optional
+        By default, those of the problem's default methods that can be proved.
+    problem, level, target, side, measure, **parameters
+        As for `worst_case`. Levels and targets may be lists too.
+
+    Returns
+    -------
+    DataFrame
+        A row for each method and each combination of listed values: the worst point, `coverage` there,
+        `bound`, whether the level is proved (`holds`), `mean_coverage` and `mean_length`. For a tail,
+        `miss` and `miss_bound` stand in place of the coverages. `.attrs` has the command's `remarks` and
+        `failures`.
+
+    Examples
+    --------
+    >>> worst_case_table(["im", "mover"], m=0.8)[["method", "coverage", "holds"]].round(4)
+      method  coverage  holds
+    0     im    0.9290  False
+    1  mover    0.9534   True
+    """
+    plan = make_plan(methods, problem=problem, level=level, target=target, side=side, exact=True)
+    return survey_worst_cases(plan, parameters, measure).table()
+
+
+def calibration_table(
+    methods: Methods = None,
+    *,
+    problem: Problem | str = "onoff",
+    level: float | Iterable[float] = 0.95,
+    target: str | Iterable[str] | None = None,
+    side: str = "two-sided",
+    **parameters: Any,
+) -> pd.DataFrame:
+    """The rows of the `calibrate` command.
+
+    Parameters
+    ----------
+    methods, problem, level, target, side, **parameters
+        As for `worst_case_table`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each method and each combination of listed values: the `calibrated` method's label, its
+        `nominal_level`, `bound`, `mean_coverage` and `mean_length`, all NaN where no level is enough. Then
+        `length_bound`, where there is one. `.attrs` has the command's `remarks` and `failures`.
+
+    Examples
+    --------
+    >>> calibration_table(["im", "wald"], m=0.8)[["method", "nominal_level", "mean_length"]].round(4)
+      method  nominal_level  mean_length
+    0     im         0.9648      13.3000
+    1   wald            NaN          NaN
+    """
+    plan = make_plan(methods, problem=problem, level=level, target=target, side=side, exact=True)
+    return survey_calibrations(plan, parameters).table()
+
+
+def survey_worst_cases(plan: Plan, values: Mapping[str, Any], measure: str = "coverage") -> Survey:
+    boxes = boxes_for(plan, values)
+    rows, notes = [], _Notes()
+    for box, query, method in _contests(plan, boxes):
+        worst = notes.taken_from(worst_over(method, query, [box], measure=measure))
+        if measure == "coverage":
+            figures = {"coverage": worst.coverage, "bound": worst.bound, "holds": worst.reaches(query.level)}
+            figures |= {"mean_coverage": worst.mean_coverage}
+        else:
+            figures = {"miss": worst.miss, "miss_bound": worst.miss_bound}
+            figures |= {"holds": worst.reaches(1 - query.tail)}
+        keys = _keys(box, query) | ({} if measure == "coverage" else {"measure": measure})
+        rows.append(
+            {"method": method.label} | worst.point | keys | figures | {"mean_length": worst.mean_length}
+        )
+    return _survey(rows, boxes[0], list(keys), notes)
+
+
+def survey_calibrations(plan: Plan, values: Mapping[str, Any]) -> Survey:
+    boxes = boxes_for(plan, values)
+    rows, notes = [], _Notes()
+    for box, query, method in _contests(plan, boxes):
+        figures: tuple[Any, ...] = (np.nan,) * len(_CALIBRATED)
         try:
             tuned, worst = calibrate_over(method, query, [box])
         except NoLevelIsEnough as error:
-            remarks.append(str(error))
-            cases.append(error.worst)
+            notes.remarks.append(str(error))
+            notes.taken_from(error.worst)
         else:
-            cases.append(worst)
-            row |= {
-                "calibrated": tuned.label,
-                "nominal_level": getattr(tuned, "nominal_level"),  # noqa: B009
-                "bound": worst.bound,
-            }
-            row |= {"mean_coverage": worst.mean_coverage, "mean_length": worst.mean_length}
-        rows.append(row | {name: row.get(name, float("nan")) for name in _CALIBRATED})
-    survey = _survey(rows, boxes[0], cases, remarks)
+            notes.taken_from(worst)
+            nominal = getattr(tuned, "nominal_level")  # noqa: B009
+            figures = tuned.label, nominal, worst.bound, worst.mean_coverage, worst.mean_length
+        rows.append(
+            {"method": method.label} | _keys(box, query) | dict(zip(_CALIBRATED, figures, strict=True))
+        )
     try:
-        bounds = [_length_bound(box, query) for box, query in product(boxes, request.queries)]
-        survey.frame["length_bound"] = np.repeat(bounds, len(request.methods))
+        bounds = [_length_bound(box, query) for box, query in product(boxes, plan.queries)]
     except ValueError as error:
-        remarks.append(str(error))
-    return survey
+        notes.remarks.append(str(error))
+    else:
+        for row, bound in zip(rows, np.repeat(bounds, len(plan.methods)), strict=True):
+            row["length_bound"] = bound
+    return _survey(rows, boxes[0], list(_keys(box, query)), notes)
 
 
-_CALIBRATED = ("calibrated", "nominal_level", "bound", "mean_coverage", "mean_length")
+class _Notes:
+    """What worst cases have to say beside their figures. They are not kept, since each holds its table."""
+
+    def __init__(self) -> None:
+        self.remarks: list[str] = []
+        self.failures: dict[str, str] = {}
+
+    def taken_from(self, worst: WorstCase) -> WorstCase:
+        if worst.remark and worst.remark not in self.remarks:
+            self.remarks.append(worst.remark)
+        if worst.failure:
+            self.failures[worst.method] = worst.failure
+        return worst
 
 
 def _length_bound(box: Box, query: Query) -> float:
-    if query.side != "two-sided":
-        raise ValueError("A length bound is given for two-sided intervals only.")
-    return length_bound(problem=box.problem, level=query.level, target=query.target, **box.fixed | box.ranges)
+    asked = {"problem": box.problem, "level": query.level, "target": query.target, "side": query.side}
+    values: dict[str, Any] = box.fixed | box.ranges | asked
+    return length_bound(**values)
 
 
-def _boxes(request: Request, values: Mapping[str, Any]) -> list[Box]:
-    return make_boxes(require_tabled(request.problem, request.methods[0], "proved worst case"), values)
-
-
-def _contests(request: Request, boxes: list[Box]) -> Iterator[tuple[Box, Query, IntervalMethod]]:
-    return iter(track(list(product(boxes, request.queries, request.methods)), "methods"))
+def _contests(plan: Plan, boxes: list[Box]) -> Iterator[tuple[Box, Query, IntervalMethod]]:
+    return iter(track(list(product(boxes, plan.queries, plan.methods)), "methods"))
 
 
 def _keys(box: Box, query: Query) -> dict[str, Any]:
@@ -90,8 +182,7 @@ def _keys(box: Box, query: Query) -> dict[str, Any]:
     return fixed | {"target": query.target, "side": query.side, "level": query.level}
 
 
-def _survey(rows: list[dict[str, Any]], box: Box, cases: list[WorstCase], remarks: list[str]) -> Survey:
-    failures = {case.method: case.failure for case in cases if case.failure}
+def _survey(rows: list[dict[str, Any]], box: Box, keys: list[str], notes: _Notes) -> Survey:
     title = f"{box.problem.name}, over {describe(box.ranges) or 'points'}"
-    keys = list(_keys(box, Query()))
-    return Survey(pd.DataFrame(rows), title, keys, list(box.ranges), remarks, list(failures.values()))
+    failures = list(notes.failures.values())
+    return Survey(pd.DataFrame(rows), title, keys, list(box.ranges), notes.remarks, failures)

@@ -1,6 +1,6 @@
 """The lowest coverage over a box of parameter values, with a proof."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -10,17 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from ..engine.evaluate import evaluate_outcomes, failure_text
-from ..engine.measures import FAILED, SOUND, Ends
-from ..engine.plan import require_tabled
-from ..engine.queries import make_query
+from ..engine.evaluate import FAILED, SOUND, Ends, evaluate_outcomes, failure_text
+from ..engine.plan import Plan, make_plan, require_tabled
 from ..limits import MIN_ERROR_RATE
 from ..messages import describe, number_text, unknown
 from ..method import Floats, IntervalMethod, Query
 from ..parameters import Number
 from ..problem import Problem
 from ..progress import track
-from ..registry.lookup import MethodLike, get_method, get_problem
+from ..registry.lookup import MethodLike
 from .averages import box_averages
 from .box import Box, make_boxes
 from .search import Proof, Table, chance_of, proof_blocks, prove
@@ -189,11 +187,15 @@ def prepare(
     side: str,
     values: dict[str, Any],
 ) -> tuple[IntervalMethod, Query, list[Box]]:
-    problem = get_problem(problem)
-    chosen = get_method(method, problem.name)
-    query = make_query(problem, level, target, side)
-    chosen.check_supports(query)
-    return chosen, query, make_boxes(require_tabled(problem, chosen, "proved worst case"), values)
+    """One method and one query, checked, with their boxes."""
+    plan = make_plan([method], problem=problem, level=[level], target=target and [target], side=side)
+    return plan.methods[0], plan.queries[0], boxes_for(plan, values)
+
+
+def boxes_for(plan: Plan, values: Mapping[str, Any]) -> list[Box]:
+    for method in plan.methods:
+        problem = require_tabled(plan.problem, method, "proved worst case")
+    return make_boxes(problem, values)
 
 
 def worst_over(

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +13,7 @@ import pandas as pd
 
 from ..engine.results import FALLS_SHORT, NO_SHORTFALL, Results
 from ..messages import describe
+from ..proof.worst_case import ROUNDING
 from .digits import bound_text, coverage_digits, coverage_text, length_digits, percent
 from .ranking import LENGTH_NAMES, ranked
 
@@ -51,7 +54,9 @@ def comparison(results: Results) -> str:
     notes = list(_notes(frame, results))
     if frame["exact"].any() and len(frame.drop_duplicates(results.parameters or "side")) == 1:
         notes.append("One point can flatter a method: `worst-case` searches a whole box.")
-    source = f"{results.replicates:,} replicates, seed {study['seed']}" if results.replicates else "exact sums"
+    source = (
+        f"{results.replicates:,} replicates, seed {study['seed']}" if results.replicates else "exact sums"
+    )
     return _page(frame, keys, f"{study['problem']}, {source}", columns, notes, extras)
 
 
@@ -73,7 +78,9 @@ def _notes(frame: pd.DataFrame, results: Results) -> Iterator[str]:
         yield f"{which}ignificantly below the level (one-sided p < 0.01), so not ranked."
     if len(unsure):
         yield f"? No shortfall found by simulation. Coverage could be as low as {_bounds(unsure, 'at_least')}."
-    yield "± is one Monte Carlo standard error." + " The verdicts rest on exact sums." * bool(frame["exact"].all())
+    yield "± is one Monte Carlo standard error." + " The verdicts rest on exact sums." * bool(
+        frame["exact"].all()
+    )
 
 
 def _bounds(rows: pd.DataFrame, name: str) -> str:
@@ -94,39 +101,74 @@ def failures(result: Results) -> Iterator[str]:
 
 
 def worst_cases(survey: Survey) -> str:
-    frame = survey.frame
-    frame = ranked(frame, survey.keys, frame["holds"], frame["side"].iloc[0])
+    side, tail = survey.frame["side"].iloc[0], "miss" in survey.frame
+    frame = survey.frame.assign(coverage=1 - survey.frame["miss"]) if tail else survey.frame
+    frame = ranked(frame, survey.keys, frame["holds"], side)
     digits = coverage_digits(frame["level"].max()) + 2
-    places = frame[survey.ranged].to_numpy()
+    wanted = 1 - (1 - frame["level"]) / 2 if tail and side == "two-sided" else frame["level"]
+    marks = np.select([frame["holds"], frame["coverage"] < wanted - ROUNDING], [" ", "*"], "?")
+    found = [coverage_text(*pair, digits) for pair in zip(frame["coverage"], wanted, strict=True)]
+    if tail:
+        found = [f"{1 - Decimal(text):f}" for text in found]
     columns = {
         "method": frame["method"].tolist(),
-        "lowest  ": _marked(_figures(frame["coverage"], f".{digits}f"), frame["holds"]),
-        "proved": _floored(frame["bound"], digits),
-        f"near {', '.join(survey.ranged)}": [
-            ", ".join(f"{round(x, 4):g}" for x in place) for place in places
+        "highest  " if tail else "lowest  ": [
+            f"{text} {mark}" for text, mark in zip(found, marks, strict=True)
         ],
-        "mean cover": _figures(frame["mean_coverage"], f".{digits - 2}f"),
-        "mean length": _lengths(frame["mean_length"]),
+        "proved": _outwards(frame["miss_bound" if tail else "bound"], digits, upwards=tail),
     }
-    if not survey.ranged:
-        del columns["near "]
-    notes = ["No point of the box covers less than the proved figure.", "--format csv gives every digit."]
-    if not frame["holds"].all():
-        notes.insert(0, "* Below the level.")
-    return _page(frame, survey.keys, survey.title, columns, notes)
+    if survey.ranged:
+        places = frame[survey.ranged].to_numpy()
+        columns[f"near {', '.join(survey.ranged)}"] = [
+            ", ".join(f"{round(x, 4):g}" for x in at) for at in places
+        ]
+    if not tail:
+        columns["mean cover"] = _figures(frame["mean_coverage"], f".{digits - 2}f")
+    columns["mean limit" if side == "lower" else "mean length"] = _lengths(frame["mean_length"])
+    notes = []
+    if "*" in marks:
+        notes.append("* Above this tail's share of the error rate." if tail else "* Below the level.")
+    if "?" in marks:
+        notes.append("? Not proved: the bound allows for a dip that no point can show.")
+    notes.append(f"No point of the box {'misses more' if tail else 'covers less'} than the proved figure.")
+    if not tail and (frame["holds"] & (frame["bound"] < wanted)).any():
+        notes.append("A method that only touches its level counts as proved, to within the proof's gap.")
+    notes += ["--format csv gives every digit.", *survey.remarks]
+    advice = [] if tail else ["", *_advice(frame, survey.keys)]
+    return _page(frame, survey.keys, survey.title, columns, [*notes, *advice])
+
+
+def _advice(frame: pd.DataFrame, keys: list[str]) -> list[str]:
+    """What to use in each contest of a ranked table; once, if they all agree."""
+    varying = [key for key in keys if frame[key].nunique() > 1]
+    texts = {}
+    for first in frame.drop_duplicates(keys).to_dict("records"):
+        if not first["holds"]:
+            text = "No method here is proved at its level. `calibrate` finds the nominal level each needs."
+        elif not np.isfinite(first["mean_length"]):
+            text = f"Use {first['method']}: it is proved on this box, though its mean length is infinite."
+        else:
+            merit = "has the highest mean limit" if first["side"] == "lower" else "is the shortest"
+            text = f"Use {first['method']}: of the methods proved on this box, it {merit}."
+        texts[describe({key: first[key] for key in varying}, ".10g")] = text
+    return [text] if len(set(texts.values())) == 1 else [f"At {at}: {text}" for at, text in texts.items()]
 
 
 def calibrations(survey: Survey) -> str:
-    frame = ranked(survey.frame, survey.keys, survey.frame["nominal_level"].notna(), survey.frame["side"].iloc[0])
+    side = survey.frame["side"].iloc[0]
+    frame = ranked(survey.frame, survey.keys, survey.frame["nominal_level"].notna(), side)
     columns = {
         "rank": _ranks(frame),
         "method": frame["method"].tolist(),
         "nominal level": [text.replace("-", "none") for text in _figures(frame["nominal_level"], ".10g")],
-        "proved": _floored(frame["bound"], coverage_digits(frame["level"].max()) + 1),
-        "mean length": _lengths(frame["mean_length"]),
+        "proved": _outwards(frame["bound"], coverage_digits(frame["level"].max()) + 1, upwards=False),
+        "mean limit" if side == "lower" else "mean length": _lengths(frame["mean_length"]),
     }
-    notes = ["Ranked by mean length at equal true coverage.", *survey.remarks]
-    if "length_bound" in frame:
+    measure = "lower limit, the highest first," if side == "lower" else "length"
+    notes = [f"Ranked by mean {measure} at equal true coverage.", *survey.remarks]
+    if (
+        "length_bound" in frame and side != "lower"
+    ):  # a rare huge lower limit is valid, so that bound is far off
         columns["over bound"] = _figures(frame["mean_length"] / frame["length_bound"] - 1, "+.1%")
         bounds = ", ".join(_lengths(frame.drop_duplicates(survey.keys)["length_bound"]))
         notes.append(f"No method that is valid everywhere has a mean length under the bound: {bounds}.")
@@ -173,7 +215,7 @@ def _page(
         if start and not beside:
             lines += _wrapped(describe(dict(zip(varying, group, strict=True))))
         lines.append(row)
-    if footer := [line for text in notes for line in _wrapped(text)]:
+    if footer := [line for text in notes for line in _wrapped(text) or [""]]:
         lines += ["", *footer]
     return "\n".join(line.rstrip() for line in lines) + "\n"
 
@@ -211,9 +253,8 @@ def _figures(values: Iterable[Any], form: str) -> list[str]:
     ]
 
 
-def _floored(bounds: pd.Series[float], digits: int) -> list[str]:
-    """Rounded down, so that what is printed is still a bound."""
-    return _figures(np.floor(bounds * 10**digits) / 10**digits, f".{digits}f")
+def _outwards(bounds: pd.Series[float], digits: int, upwards: bool) -> list[str]:
+    return ["-" if pd.isna(bound) else bound_text(bound, math.inf, upwards, digits) for bound in bounds]
 
 
 def _lengths(values: pd.Series[float], like: pd.Series[float] | None = None) -> list[str]:
@@ -223,7 +264,3 @@ def _lengths(values: pd.Series[float], like: pd.Series[float] | None = None) -> 
 def _with_errors(values: list[str], errors: list[str]) -> list[str]:
     width = max(map(len, errors))
     return [f"{value} ± {error:>{width}}" for value, error in zip(values, errors, strict=True)]
-
-
-def _marked(texts: list[str], holds: Iterable[bool]) -> list[str]:
-    return [text + ("  " if ok else " *") for text, ok in zip(texts, holds, strict=True)]
