@@ -26,7 +26,10 @@ RATIO = Number("the exposure ratio, off to on", 0.8, MIN_RATIO, MAX_RATIO)
 ON_COUNT = Number("the on count", None, 0, MAX_COUNT, whole=True)
 OFF_COUNT = replace(ON_COUNT, meaning="the off count")
 HEADERS = {"y": ("n_on", "cnt_on"), "w": ("n_off", "cnt_off"), "m": ("tau",)}
-_QUICK_BOUND = 60, 300  # the means of the two counts: beyond them a length bound takes longer than most studies
+_QUICK_BOUND = (
+    60,
+    300,
+)  # the means of the two counts: beyond them a length bound takes longer than most studies
 
 
 class _Counting(CountProblem):

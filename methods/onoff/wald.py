@@ -3,16 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from intervalbench.methods._numerics.counts import (
-    ALL_TARGETS,
-    BOTH_PROBLEMS,
-    BOTH_SIDES,
-    as_onoff,
-    cut_at_zero,
-    own_count,
-)
+from intervalbench.methods._numerics.counts import ALL_TARGETS
+from intervalbench.methods._numerics.sides import ALL_SIDES, cut_at_zero
 
 from intervalbench import Data, IntervalMethod, Intervals, Query
+
+from ._counts import BOTH_PROBLEMS, as_onoff, own_count
 
 
 @dataclass(frozen=True)
@@ -20,12 +16,19 @@ class Wald(IntervalMethod):
     """The estimate, plus and minus z standard errors.
 
     For q that is `y - w/m +- z sqrt(y + w/m^2)`. For b and theta it uses the one count that measures it.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(Wald(), y=12, w=1, m=0.8)
+    >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
+    3.532 17.968
     """
 
     name = "wald"
     problems = BOTH_PROBLEMS
     targets = ALL_TARGETS
-    sides = BOTH_SIDES
+    sides = ALL_SIDES
 
     def interval(self, data: Data, query: Query) -> Intervals:
         data = as_onoff(data, query)

@@ -13,19 +13,36 @@ from intervalbench.methods._numerics.regression import (
     standardized,
 )
 from intervalbench.methods._numerics.sampling import Fit, sample
+from intervalbench.methods._numerics.sides import ALL_SIDES
 
 from intervalbench import Data, Floats, Query
+
+from .problem import WeibullRegression
 
 
 @dataclass(frozen=True)
 class WeibullWald(Fitted):
-    """Weibull maximum likelihood, with Wald limits from the observed information."""
+    """Weibull maximum likelihood, with Wald limits from the observed information.
+
+    References
+    ----------
+    Kalbfleisch and Prentice (2002), The Statistical Analysis of Failure Time Data, chapter 3.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> lives = {"time": [2, 1, 5, 3, 9, 6, 12, 12], "event": [1, 1, 1, 1, 1, 1, 0, 0]}
+    >>> ends = ib.interval(WeibullWald(), problem="weibull-regression", x=range(8), **lives)
+    >>> print(f"{ends.lower:.2f} {ends.upper:.2f}")
+    0.21 0.53
+    """
 
     name = "wald"
-    problems = ("weibull-regression",)
-    targets = ("coefficient",)
+    problems = (WeibullRegression.name,)
+    targets = WeibullRegression.targets
+    sides = ALL_SIDES
 
-    def ends(self, one: Data, query: Query) -> tuple[float, float]:
+    def ends(self, one: Data, query: Query) -> tuple[Floats, Floats]:
         from statsmodels.base.model import GenericLikelihoodModel
 
         require_finite_slope(one.x, one.event)

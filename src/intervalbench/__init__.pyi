@@ -1,6 +1,7 @@
 from .count_problem import CountProblem as CountProblem
 from .dispersed import LAW_PARAMETERS as LAW_PARAMETERS
 from .dispersed import count_law as count_law
+from .dispersed import solve_com_poisson as solve_com_poisson
 from .engine.compare import compare as compare
 from .engine.results import Results as Results
 from .kernels import inlined as inlined
@@ -32,6 +33,7 @@ from .proof.worst_case import worst_case as worst_case
 from .registry.functions import from_function as from_function
 from .registry.lookup import load_plugin as load_plugin
 from .registry.lookup import shipped_classes as shipped_classes
+from .registry.specs import parse_spec as parse_spec
 from .report.distributions import plot_distributions as plot_distributions
 from .report.grid_plots import plot_coverage as plot_coverage
 from .report.grid_plots import plot_coverage_map as plot_coverage_map
@@ -41,11 +43,10 @@ from .report.interval_plots import plot_zip as plot_zip
 from .report.page import save_report as save_report
 from .report.ranking_plots import plot_differences as plot_differences
 from .report.ranking_plots import plot_tradeoff as plot_tradeoff
+from .report.standings import overview as overview
 from .report.tables import format_table as format_table
 from .report.tables import save_table as save_table
 from .report.verdicts import findings as findings
-from .report.standings import overview as overview
-from .registry.specs import parse_spec as parse_spec
 from .study.run import run as run
 from .study.stored import load as load
 

@@ -35,5 +35,5 @@ def error_text(error: BaseException) -> str:
 
 
 def encodable(text: str) -> str:
-    """With any lone surrogate spelt out. One comes from a file's name that is not UTF-8, and no file takes it."""
+    """With any lone surrogate spelt out, such as a file's name may hold: UTF-8 has no place for it."""
     return text.encode(errors="backslashreplace").decode()

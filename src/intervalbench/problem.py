@@ -45,7 +45,7 @@ class Problem(ABC):
     default_methods: ClassVar[tuple[str, ...]] = ()  # empty: all that serve the problem
     block: ClassVar[int] = 100  # replicates drawn at a time; it fixes the random streams
     headers: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # what files call a column, beside its own name
-    # Other ways for a file to give a column: each is the headers of a numerator (None for 1) and a denominator.
+    # Other ways for a file to give a column: the headers of a numerator (None for 1) and a denominator.
     ratios: ClassVar[Mapping[str, tuple[tuple[str | None, str], ...]]] = {}
     bounded_over: ClassVar[tuple[str, ...]] = ()  # a report on a grid of these shows the length bound
 

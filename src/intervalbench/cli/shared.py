@@ -37,12 +37,16 @@ MethodOption = Annotated[
 PluginOption = Annotated[
     list[Path] | None,
     repeatable(
-        "--plugin", "PATH", "A Python file or folder of methods or problems. Its methods join the default ones."
+        "--plugin",
+        "PATH",
+        "A Python file or folder of methods or problems. Its methods join the default ones.",
     ),
 ]
 LevelOption = Annotated[Texts, repeatable("--level", "VALUES", "The confidence level.  [default: 0.95]")]
 TargetOption = Annotated[Texts, repeatable("--target", "NAMES", "For on/off: q, b or theta.  [default: q]")]
-SideOption = Annotated[str, typer.Option("--side", metavar="SIDE", help="two-sided, or upper or lower for a limit.")]
+SideOption = Annotated[
+    str, typer.Option("--side", metavar="SIDE", help="two-sided, or upper or lower for a limit.")
+]
 ProblemOption = Annotated[
     str, typer.Option("--problem", metavar="NAME", help="`methods` lists the problems.")
 ]

@@ -1,4 +1,4 @@
-"""Calls a method, narrows its own errors down to single rows, and gives its ends as the measures need them."""
+"""Calls a method, narrows its errors down to single rows, and gives its ends as the measures need them."""
 
 import warnings
 from copy import copy

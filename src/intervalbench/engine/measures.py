@@ -49,14 +49,16 @@ def sums_of(ends: Ends, truth: Floats, weights: Weights, query: Query) -> Sums:
     # A lower limit is better the higher it is, so it counts against the score with the opposite sign.
     sign = -1.0 if query.side == "lower" else 1.0
     columns = ends.lower, ends.upper, ends.length, ends.state, ends.excludes_zero
-    return Sums(*_sums(*weights[1:], *columns, truth, sign, 1 / query.tail).T)
+    return Sums(*_sums(weights.bounds, weights.rows, weights.values, *columns, truth, sign, 1 / query.tail).T)
 
 
 def medians_of(ends: Ends, weights: Weights, kept: Floats) -> tuple[Floats, Floats]:
     """By scenario. The error is the distance between the quantiles one binomial deviation either side."""
     with np.errstate(all="ignore"):
         spread = np.minimum(0.5 / np.sqrt(kept), 0.499)
-        below, median, above = _quantiles(*weights[1:], ends.state, *ends.by_length, kept, spread).T
+        below, median, above = _quantiles(
+            weights.bounds, weights.rows, weights.values, ends.state, *ends.by_length, kept, spread
+        ).T
         return median, (above - below) / 2
 
 

@@ -1,4 +1,4 @@
-"""From views to a result's tables. Each starts with `method`, the parameters, `target`, `side` and `level`."""
+"""From views to a result's tables. Each starts with the key columns."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -34,7 +34,12 @@ _Part = dict[str, Any]  # some rows: an array or a constant for each column
 def tabulate(views: Views, names: Iterable[str]) -> dict[str, pd.DataFrame]:
     """These of `WALKED`. The standard errors come with the summary."""
     plan = views.plan
-    makers = {"summary": _Summary, "differences": _Differences, "failures": _Failures, "diagnostics": _Diagnostics}
+    makers = {
+        "summary": _Summary,
+        "differences": _Differences,
+        "failures": _Failures,
+        "diagnostics": _Diagnostics,
+    }
     tables = {name: makers[name](plan) for name in names}
     for view in views.walk(paired="differences" in tables):
         for table in tables.values():
@@ -56,7 +61,11 @@ class _Table:
         raise NotImplementedError
 
     def key(self, view: View, label: str) -> _Part:
-        numbers = {"method": self.plan.labels.index(label), "query": view.query, "coordinate": view.coordinate}
+        numbers = {
+            "method": self.plan.labels.index(label),
+            "query": view.query,
+            "coordinate": view.coordinate,
+        }
         return {"scenario": view.weights.scenarios} | numbers | (view.coordinates or {})
 
     def joined(self, *expected: str) -> _Part:
@@ -81,7 +90,7 @@ class _Table:
         return {name: column[np.roll(starts, -1)] for name, column in columns.items()}, sums
 
     def values_and_errors(self, figures: Figures) -> _Part:
-        columns = {}
+        columns: _Part = {}
         for name, (value, error) in figures.items():
             columns |= {name: value, f"{name}_se": error if self.plan.replicates else np.zeros(len(value))}
         return columns
@@ -148,10 +157,14 @@ class _Failures(_Table):
             if not intervals.errors:
                 continue
             failed = np.flatnonzero(view.ends[label].state[weights.rows] == FAILED)
-            places, firsts = np.unique(np.searchsorted(weights.bounds, failed, "right") - 1, return_index=True)
+            places, firsts = np.unique(
+                np.searchsorted(weights.bounds, failed, "right") - 1, return_index=True
+            )
             rows = weights.rows[failed[firsts]].tolist()
             texts = {
-                "input": np.array([describe_row(view.inputs[row : row + 1], 0) for row in rows], dtype=object),
+                "input": np.array(
+                    [describe_row(view.inputs[row : row + 1], 0) for row in rows], dtype=object
+                ),
                 "error": np.array([intervals.errors[row] for row in rows], dtype=object),
             }
             yield self.key(view, label) | {"scenario": weights.scenarios[places]} | texts
@@ -177,9 +190,15 @@ class _Diagnostics(_Table):
     def frames(self) -> dict[str, pd.DataFrame]:
         rules = {"total": "sum", "weight": "sum", "min": "min", "max": "max"}
         keys = [*_NUMBERS[:4], "diagnostic"]
-        table = pd.DataFrame(self.joined("diagnostic", *rules)).groupby(keys, sort=False).agg(rules).reset_index()
+        table = (
+            pd.DataFrame(self.joined("diagnostic", *rules)).groupby(keys, sort=False).agg(rules).reset_index()
+        )
         table["mean"] = table["total"] / table["weight"]
-        return {"diagnostics": self.frame({name: table[name].to_numpy() for name in (*keys, "mean", "min", "max")})}
+        return {
+            "diagnostics": self.frame(
+                {name: table[name].to_numpy() for name in (*keys, "mean", "min", "max")}
+            )
+        }
 
 
 def draws_of(views: Views) -> pd.DataFrame:

@@ -83,7 +83,10 @@ def read_observations(
 
 def _ways(problem: Problem, name: str) -> list[tuple[str, ...]]:
     """The sets of columns that can each give `name`: its own, and those of each ratio, denominator first."""
-    return [(name,), *((below, above) if above else (below,) for above, below in problem.ratios.get(name, ()))]
+    return [
+        (name,),
+        *((below, above) if above else (below,) for above, below in problem.ratios.get(name, ())),
+    ]
 
 
 def _ends_in_sum(column: Floats) -> bool:
@@ -95,7 +98,9 @@ def _plain(header: str) -> str:
     return re.sub(r"[\W_]", "", header.casefold())
 
 
-def _matches(header: list[str], problem: Problem, roles: list[str], named: Mapping[str, str]) -> dict[str, list[int]]:
+def _matches(
+    header: list[str], problem: Problem, roles: list[str], named: Mapping[str, str]
+) -> dict[str, list[int]]:
     """For each role, the columns that could play it. One that the user named plays no other."""
     plain = list(map(_plain, header))
     chosen = {

@@ -82,7 +82,9 @@ def plugins_imported(files: Mapping[Path, Sequence[str]]) -> Iterator[list[Sourc
 
     register({})
     try:
-        register({file: read_source(str(file), partial(_imported, names), file) for file, names in files.items()})
+        register(
+            {file: read_source(str(file), partial(_imported, names), file) for file, names in files.items()}
+        )
         yield list(_plugins.values())
     finally:
         register(before)

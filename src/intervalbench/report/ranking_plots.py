@@ -11,8 +11,8 @@ from ..engine.results import FALLS_SHORT, Results
 from .bounds import distances
 from .digits import coverage_digits, percent
 from .selection import NoData, Selection
-from .style import INK, MISS, MUTED, Figure, look, name_rows, panels, styled, wrapped
 from .standings import error_of_mean, gaps_from, standings
+from .style import INK, MISS, MUTED, Figure, look, name_rows, panels, styled, wrapped
 
 _MEANS_AGREE = 0.01  # the bound is drawn if each mean over the grid is this near the mean over the box
 

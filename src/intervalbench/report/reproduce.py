@@ -15,7 +15,9 @@ def study_file(results: Results) -> str:
 
     scenarios = study.pop("scenarios")
     study |= {"problem": marked(study["problem"]), "methods": list(map(marked, study["methods"]))}
-    advice = "# Put what came from Python in a plugin file, under a name of its own, and give that name here.\n"
+    advice = (
+        "# Put what came from Python in a plugin file, under a name of its own, and give that name here.\n"
+    )
     return f"{advice if from_python else ''}{_lines(study)}\n[scenarios]\n{_lines(scenarios)}"
 
 

@@ -23,7 +23,7 @@ def overview(results: Results) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        `verdict` is "holds", "falls short" or "no shortfall found". `holds_level` is true for the first alone.
+        `verdict` is "holds", "falls short" or "no shortfall found". `holds_level` is true for the first.
 
     Examples
     --------
@@ -39,7 +39,9 @@ def overview(results: Results) -> pd.DataFrame:
 def standings(selection: Selection) -> pd.DataFrame:
     table = pd.DataFrame(_standing(own, selection) for _, own in selection.rows.groupby("method", sort=False))
     eligible = table["verdict"] != FALLS_SHORT
-    return ranked(table, ["level"], eligible, selection.side, coverage="worst_coverage").reset_index(drop=True)
+    return ranked(table, ["level"], eligible, selection.side, coverage="worst_coverage").reset_index(
+        drop=True
+    )
 
 
 def _standing(own: pd.DataFrame, selection: Selection) -> dict[str, Any]:

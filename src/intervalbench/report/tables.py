@@ -29,7 +29,7 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
 
 
 def format_table(table: pd.DataFrame, form: str = "markdown") -> str:
-    """As `csv`, with every digit; or as `markdown` or `latex` (booktabs), rounded, with errors as `±`.
+    """A table as text: `csv` has every digit; `markdown` and `latex` are rounded, with errors as `±`.
 
     Parameters
     ----------
@@ -43,7 +43,8 @@ def format_table(table: pd.DataFrame, form: str = "markdown") -> str:
 
     Examples
     --------
-    >>> print(format_table(pd.DataFrame({"method": ["im"], "length": [8.2012], "length_se": [0.032]})), end="")
+    >>> table = pd.DataFrame({"method": ["im"], "length": [8.2012], "length_se": [0.032]})
+    >>> print(format_table(table), end="")
     | method | length |
     |---|---:|
     | im | 8.201 ± 0.032 |
@@ -90,14 +91,17 @@ def _flat(table: "pd.DataFrame | pd.Series[Any]") -> pd.DataFrame:
     table = pd.DataFrame(table)
     if table.columns.nlevels > 1 or any(table.columns.names):
         names = [
-            " ".join(_level_text(level, part) for level, part in zip(table.columns.names, parts, strict=True)).strip()
+            " ".join(
+                _level_text(level, part) for level, part in zip(table.columns.names, parts, strict=True)
+            ).strip()
             for parts in (name if isinstance(name, tuple) else [name] for name in table.columns)
         ]
         table = table.set_axis(names, axis=1)
     index = table.index
     if not any(index.names) and pd.api.types.is_integer_dtype(index):  # the numbers of rows
         return table
-    repeated = [name for name in index.names if name in table and index.get_level_values(name).equals(pd.Index(table[name]))]
+    levels = index.to_frame(allow_duplicates=True)
+    repeated = [name for name in index.names if name in table and levels[name].equals(table[name])]
     return table.drop(columns=repeated).reset_index(allow_duplicates=True)
 
 
@@ -110,7 +114,9 @@ def readable(table: pd.DataFrame) -> dict[str, list[str]]:
     """Each column as text. A standard error joins its figure."""
     digits, columns = coverage_digits(table["level"].max() if _has_levels(table) else 0.95), {}
     for name in table:
-        if (str(name).endswith("_se") and str(name)[:-3] in table) or (name == "holds_level" and "verdict" in table):
+        if (str(name).endswith("_se") and str(name)[:-3] in table) or (
+            name == "holds_level" and "verdict" in table
+        ):
             continue
         form = _form(str(name), table[name], digits)
         spread = table.get(f"{name}_se", pd.Series([0.0]))

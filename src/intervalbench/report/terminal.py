@@ -64,7 +64,8 @@ def _notes(frame: pd.DataFrame, results: Results) -> Iterator[str]:
     side, verdict = results.study["side"], frame["verdict"]
     short, unsure = frame[verdict == FALLS_SHORT], frame[verdict == NO_SHORTFALL]
     measure = "lower limit, the highest first," if side == "lower" else "length"
-    yield f"Ranked by {measure} among the methods that {'do not fall short' if len(unsure) else 'hold their level'}."
+    rivals = "do not fall short" if len(unsure) else "hold their level"
+    yield f"Ranked by {measure} among the methods that {rivals}."
     if frame["by_median"].any():
         yield f"Where a mean {LENGTH_NAMES[side]} is infinite, medians are ranked."
     if not results.replicates:
@@ -77,7 +78,8 @@ def _notes(frame: pd.DataFrame, results: Results) -> Iterator[str]:
         which = "Any other is s" if short["exact"].any() else "* S"
         yield f"{which}ignificantly below the level (one-sided p < 0.01), so not ranked."
     if len(unsure):
-        yield f"? No shortfall found by simulation. Coverage could be as low as {_bounds(unsure, 'at_least')}."
+        lows = _bounds(unsure, "at_least")
+        yield f"? No shortfall found by simulation. Coverage could be as low as {lows}."
     yield "± is one Monte Carlo standard error." + " The verdicts rest on exact sums." * bool(
         frame["exact"].all()
     )

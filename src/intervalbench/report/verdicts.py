@@ -1,5 +1,6 @@
 """The answer in words: which methods hold their level, where the others fail, and which is shortest."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -71,19 +72,24 @@ def _shortest(rivals: pd.DataFrame, selection: Selection) -> str:
     kind = "median" if best["by_median"] else "mean"
     size = best[f"{kind}_length"]
     if not np.isfinite(size):
-        return f"{'None of these has a' if others else 'It has no'} finite mean or median {selection.length_name}."
+        subject = "None of these has a" if others else "It has no"
+        return f"{subject} finite mean or median {selection.length_name}."
     has = f"a {kind} {selection.length_name} of {length_text(size)}"
     if not others:
         return f"It has {has}."
     second, gaps = others[0], gaps_from(selection, best["method"])
     if best["by_median"]:
-        errors = selection.matching(selection.results.standard_errors).rename(columns={"median_length": "median_se"})
+        errors = selection.matching(selection.results.standard_errors).rename(
+            columns={"median_length": "median_se"}
+        )
         each = [errors[errors["method"] == row["method"]] for row in (best, second)]
-        error = np.hypot(*(error_of_mean(own, "median", selection) for own in each))
+        error = math.hypot(*(error_of_mean(own, "median", selection) for own in each))
     else:
         error = error_of_mean(gaps[gaps["method"] == second["method"]], "length", selection)
     gap = abs(second[f"{kind}_length"] - size)
-    opening = f"Of these, {best['method']} is {'highest' if selection.side == 'lower' else 'shortest'}, with {has}"
+    opening = (
+        f"Of these, {best['method']} is {'highest' if selection.side == 'lower' else 'shortest'}, with {has}"
+    )
     if gap == 0 or gap < 2 * error:
         return f"{opening}, but {second['method']} cannot be told from it."
     return f"{opening}; {second['method']} has {length_text(second[f'{kind}_length'])}."
@@ -136,8 +142,8 @@ def caveats(selection: Selection) -> Iterator[str]:
         return
     if exact.any():
         yield (
-            f"{'The' if exact.all() else 'Where they can, the'} verdicts rest on exact sums at the scenarios of "
-            "the study; coverage between them may be lower. The other figures are simulated."
+            f"{'The' if exact.all() else 'Where they can, the'} verdicts rest on exact sums at the study's "
+            "scenarios; coverage between them may be lower. The other figures are simulated."
         )
     if not exact.all():
         yield f"A simulation of {replicates:,} replicates a scenario bounds a coverage with 99% confidence."

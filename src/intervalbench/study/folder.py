@@ -33,8 +33,8 @@ def claimed(folder: Path) -> Iterator[None]:
     except Timeout:
         if marked:
             raise ValueError(
-                f"The file system of {folder} has no locks, so a run marks it with {_MARKER}, which is there. "
-                "If no run is using the folder, delete that file."
+                f"The file system of {folder} has no locks, so a run marks it with {_MARKER}. "
+                "That file is there: if no run is using the folder, delete it."
             ) from None
         raise ValueError(f"{folder} is in use by another run. Wait for it, or give another folder.") from None
     try:
@@ -76,7 +76,7 @@ def manifest_text(contents: Mapping[str, Any]) -> str:
 
 
 def replace_files(folder: Path, files: Mapping[str, str | bytes], outdated: Iterable[Path] = ()) -> None:
-    """All is written before anything is touched. `outdated` files go first, so none stands beside new ones."""
+    """All is written before anything is touched. `outdated` files go first, so none outlives its study."""
     staging = folder / _UNFINISHED
     try:
         staging.mkdir(exist_ok=True)

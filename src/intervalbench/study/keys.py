@@ -20,7 +20,7 @@ def digest(value: object) -> str:
 
 
 class Identity:
-    """A method or a problem: its `key`, and whether it is `local`, that is, runs any code of the user's own."""
+    """A method or a problem: its `key`, and whether it is `local`: whether it runs the user's own code."""
 
     def __init__(self, thing: object, sources: Sources) -> None:
         outline = Outline(thing, portable_names(sources))
@@ -29,7 +29,7 @@ class Identity:
 
 
 def portable_names(sources: Sources) -> dict[str, str]:
-    """For the plugins' modules, whose own names tell their places: a study keeps its results when it moves."""
+    """The plugins' modules are named after their places, but a study keeps its results when it moves."""
     stems = [path.stem for path in sources.plugins]
     return {
         plugin_module(path): f"{path.stem}#{stems[:number].count(path.stem)}"
@@ -59,7 +59,9 @@ class Dependencies:
 
     def _digests(self, names: Iterable[str]) -> dict[str, str]:
         found = {name: self._sources.read(name) for name in names}
-        return {_renamed(name, self._portable): digest(module.text) for name, module in found.items() if module}
+        return {
+            _renamed(name, self._portable): digest(module.text) for name, module in found.items() if module
+        }
 
 
 def _renamed(module: str, tops: Mapping[str, str]) -> str:
@@ -97,4 +99,6 @@ def _version(name: str) -> str:
 @cache
 def _core() -> str:
     root = Path(__file__).parents[1]
-    return digest([file.read_bytes() for file in sorted(root.rglob("*.py")) if root / "methods" not in file.parents])
+    return digest(
+        [file.read_bytes() for file in sorted(root.rglob("*.py")) if root / "methods" not in file.parents]
+    )

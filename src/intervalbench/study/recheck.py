@@ -1,4 +1,4 @@
-"""No key sees everything, such as a data file that a method reads. So a few stored rows are computed again."""
+"""No key sees everything, such as a data file that a method reads. So some stored rows are run again."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace

@@ -43,7 +43,9 @@ def replayed(
     views = Views(plan, StoredEvaluator(store, keys["methods"], keys["problem"]), _LEFT_OUT)
     numpy = manifest["versions"]["numpy"]
     with store.opened():
-        if not (_same_summary(views, tables["summary"]) and _same_draws(views, tables["fingerprints"], numpy)):
+        if not (
+            _same_summary(views, tables["summary"]) and _same_draws(views, tables["fingerprints"], numpy)
+        ):
             raise ValueError(
                 f"The data of {study['problem']} no longer come out as they did. "
                 f"Drawing them again needs the same problem and NumPy {numpy}."
@@ -52,7 +54,7 @@ def replayed(
 
 
 def fingerprints_of(views: Views) -> pd.DataFrame:
-    """A number for each scenario's draws, if intervals are stored by replicate. Rounding does not change it."""
+    """A number for each scenario's draws, if intervals are stored by replicate. Rounding barely moves it."""
     totals = np.zeros(len(views.plan.scenarios) if views.plan.untabled else 0)
     for scenario in range(len(totals)):
         replicates = views.replicates(scenario)
@@ -70,7 +72,8 @@ def _same_summary(views: Views, stored: pd.DataFrame) -> bool:
     tolerance = 1e-10 if views.plan.replicates else 1e-6
     finite = np.isfinite(stored["length"])
     return np.allclose(again["coverage"], stored["coverage"], rtol=0, atol=tolerance) and (
-        not views.plan.replicates or np.allclose(again["length"][finite], stored["length"][finite], rtol=tolerance)
+        not views.plan.replicates
+        or np.allclose(again["length"][finite], stored["length"][finite], rtol=tolerance)
     )
 
 
@@ -80,12 +83,14 @@ def _same_draws(views: Views, fingerprints: pd.DataFrame, numpy: str) -> bool:
         return np.allclose(fingerprints_of(views), fingerprints, rtol=1e-12, atol=0)
     if views.plan.tabled:
         return True
-    # Format 1 kept no fingerprints. A method that gives the same intervals again shows the data to be the same.
+    # Format 1 kept no fingerprints. A method that gives the same intervals shows the data to be the same.
     plan, agreed = views.plan, []
     for label in set(plan.labels) - set(plan.randomized):
         with suppress(ValueError, ImportError):  # the method is not here
             method = get_method(label, plan.problem.name)
-            jobs = [Job(label, plan.queries[0], views.replicates(number)) for number in range(len(plan.scenarios))]
+            jobs = [
+                Job(label, plan.queries[0], views.replicates(number)) for number in range(len(plan.scenarios))
+            ]
             last = [replace(job, first=max(0, len(job) - 2)) for job in jobs]
             pairs = zip(last, views.evaluator(jobs), strict=True)
             agreed.append(all(agree(job.run(method), old[job.first :], 1e-5) for job, old in pairs))

@@ -42,8 +42,8 @@ class StoredEvaluator(Evaluator):
     def compute(self, jobs: list[Job]) -> None:
         labels = ", ".join(dict.fromkeys(job.label for job in jobs))
         raise ValueError(
-            f"Some intervals of {labels} are not stored. If the problem or NumPy has changed, the data no longer "
-            "come out as they did. Run the study again."
+            f"Some intervals of {labels} are not stored. If the problem or NumPy has changed, the data no "
+            "longer come out as they did. Run the study again."
         )
 
 
@@ -91,7 +91,9 @@ class Runner(StoredEvaluator):
             if not running:
                 return
             # What has finished is stored before another batch's error is raised.
-            for future in sorted(wait(running, return_when=FIRST_COMPLETED).done, key=lambda f: bool(f.exception())):
+            for future in sorted(
+                wait(running, return_when=FIRST_COMPLETED).done, key=lambda f: bool(f.exception())
+            ):
                 rows = self._keep(running.pop(future), future.result())
                 list(islice(bar, (finished + rows) * _STEPS // total - finished * _STEPS // total))
                 finished += rows

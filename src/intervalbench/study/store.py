@@ -42,7 +42,9 @@ class Store:
         except sqlite3.OperationalError as error:
             raise ValueError(f"Cannot use {self.file}: {error}.") from None
         except sqlite3.DatabaseError as error:
-            raise ValueError(f"{self.file} is damaged ({error}). Delete it, and run the study again.") from None
+            raise ValueError(
+                f"{self.file} is damaged ({error}). Delete it, and run the study again."
+            ) from None
         finally:
             self._connection = None
 
@@ -51,13 +53,19 @@ class Store:
             connection.executescript(_SCHEMA)
 
     def add(
-        self, pieces: Iterable[tuple[str, Piece]], identity: str, edition: str, dependencies: Mapping[str, str]
+        self,
+        pieces: Iterable[tuple[str, Piece]],
+        identity: str,
+        edition: str,
+        dependencies: Mapping[str, str],
     ) -> None:
         """Pieces by their keys, with what their edition has come to depend on."""
         rows = [(key, piece.first, *_packed(piece)) for key, piece in pieces]
         with self.opened() as connection, connection:
             connection.execute(_RECORD, (edition, identity, json.dumps(dependencies)))
-            connection.executemany("INSERT INTO pieces (key, first, layout, numbers) VALUES (?, ?, ?, ?)", rows)
+            connection.executemany(
+                "INSERT INTO pieces (key, first, layout, numbers) VALUES (?, ?, ?, ?)", rows
+            )
 
     def editions(self, identity: str) -> dict[str, dict[str, str]]:
         """What each depends on, by its key. The oldest is first."""
@@ -72,7 +80,9 @@ class Store:
 
     def sample(self, keys: Collection[str], count: int) -> list[tuple[str, Piece]]:
         """Evenly from the earliest stored to the latest, which come first."""
-        rows = sorted(row for key in keys for row in self._select("rowid, key FROM pieces WHERE key = ?", key))
+        rows = sorted(
+            row for key in keys for row in self._select("rowid, key FROM pieces WHERE key = ?", key)
+        )
         places = [-1, *np.linspace(0, len(rows) - 1, count).round().astype(int).tolist()] if rows else []
         return [(key, self._piece(row)) for row, key in dict.fromkeys(rows[place] for place in places)]
 

@@ -61,7 +61,7 @@ def publish(results: Results, folder: Path, problem: Problem) -> Results:
     earlier = read_manifest(folder, "").get("files", ())
     present = [*folder.glob("figures/*"), *folder.glob("tables/*")]
     outdated = [file for file in present if file.relative_to(folder).as_posix() in earlier]
-    files = {
+    files: dict[str, str | bytes] = {
         MANIFEST: manifest_text(results.manifest | {"files": list(report)}),
         RESULTS: packed.getvalue(),
         "summary.csv": csv_text(results.summary),
