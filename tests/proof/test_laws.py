@@ -108,10 +108,9 @@ class SmoothToss(Toss, ib.SmoothLaw):
         return np.select([orders == 0, orders == 1], [1.0, 2.0])
 
 
-class Shifted(Poisson):
+class Halved(Poisson):
     def window(self):
-        first, probabilities = super().window()
-        return first + 1, probabilities
+        return Poisson(self.mean / 2).window()
 
 
 HALVES = Given(lambda data, query: (data.x * 0.3, 0.9 + data.x))
@@ -123,7 +122,7 @@ def test_a_law_of_ones_own_is_proved():
 
 
 @pytest.mark.parametrize(
-    ("law", "message"), [(Toss, "another SmoothLaw"), (Shifted, "agrees with its window")]
+    ("law", "message"), [(Toss, "another SmoothLaw"), (Halved, "agrees with its window")]
 )
 def test_a_law_that_does_not_give_what_the_proof_needs_is_refused(law, message):
     with pytest.raises(ValueError, match=message):

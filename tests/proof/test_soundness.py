@@ -14,6 +14,7 @@ from intervalbench import Range
 from intervalbench.proof.blocks import corner_weights
 from intervalbench.proof.box import make_boxes
 from intervalbench.proof.polynomials import CHEBYSHEV_NODES, HIGHEST, MAX_DEPTH, NODES, TOLERANCE, exceeds
+from intervalbench.proof.search import _walk
 from intervalbench.proof.worst_case import proof_gap
 
 SIX_SIGMA = 1 - 1e-9
@@ -186,3 +187,14 @@ def test_the_highest_value_of_a_polynomial_is_found(axes, one, other, seed):
     assert on_grid(place) == pytest.approx(highest, abs=1e-12)
     grid = on_grid([np.linspace(start, stop, 60), *[np.linspace(0, 1, 60)] * (axes - 1)])
     assert grid.max() <= state[HIGHEST] + state[TOLERANCE] <= highest + 1e-9
+
+
+def test_a_run_of_pieces_is_bounded_over_its_whole_length():
+    """Many ends of an outcome that never occurs, and a peak that only just passes the highest so far."""
+    miss, pieces = 0.5 - (CHEBYSHEV_NODES - 0.7) ** 2, 1000
+    state = np.array([0.5 - 1e-6, 1e-9, 0.0])
+    never = (np.zeros((1, NODES)),) * 3
+    ends = np.zeros(pieces, dtype=np.int64), np.ones(pieces, dtype=bool)
+    cuts = np.linspace(0, 1, pieces + 1), np.arange(pieces + 1), np.ones(pieces, dtype=bool)
+    assert _walk(miss, never, *ends, *cuts, state, np.empty((MAX_DEPTH, NODES))) in (699, 700)
+    assert state[HIGHEST] == pytest.approx(0.5, abs=1e-9)

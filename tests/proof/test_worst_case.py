@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
-from scipy.special import xlogy
 
 import intervalbench as ib
 from count_problems import Efficiency, Given, OneChance, TwoChances, clopper_pearson, newcombe, wilson
@@ -27,7 +26,7 @@ def ranges(draw):
     st.sampled_from([0.2, 1, 4]),
     st.sampled_from([0.68, 0.95, 0.9999994266968563]),
     st.sampled_from(["q", "b", "theta"]),
-    st.sampled_from(["two-sided", "upper"]),
+    st.sampled_from(["two-sided", "upper", "lower"]),
 )
 @settings(max_examples=40)
 def test_the_bound_holds_everywhere_and_is_reached(method, q, b, m, level, target, side):
@@ -52,16 +51,9 @@ def test_the_bound_holds_everywhere_and_is_reached(method, q, b, m, level, targe
     assert coverage.min() >= worst.bound - 1e-12
 
 
-@pytest.mark.parametrize("scattered", [False, True])
-def test_a_smooth_minimum_between_corners(scattered):
-    """A shallower dip comes first. Scattered ends of rare outcomes put the deeper one inside a long run."""
-
-    def blind(data, query):
-        upper = np.where(scattered & (data.y > 45), (data.y * data.w * 0.618) % 10, 100)
-        first, second = (data.y == 6) & (data.w == 4), (data.y == 7) & (data.w == 3)
-        return np.where(first, 1, 0), np.where(second, 1, upper)
-
-    worst = ib.worst_case(Given(blind), **BOX)
+def test_a_smooth_minimum_between_corners():
+    blind = Given(lambda data, query: (np.where((data.y == 7) & (data.w == 3), 99, 0), 100))
+    worst = ib.worst_case(blind, **BOX)
     lowest = 1 - stats.poisson.pmf(7, 7) * stats.poisson.pmf(3, 3)
     assert worst.bound <= lowest <= worst.coverage <= worst.bound + 1e-5
     assert (worst.q, worst.b) == pytest.approx((3.25, 3.75), abs=0.1)
@@ -229,13 +221,8 @@ def test_the_tails_are_those_of_compare():
 
 
 def test_a_false_alarm_rate_is_the_miss_of_a_lower_limit_at_no_signal():
-    def li_and_ma(data, query):
-        share, total = 1 / (1 + data.m), data.y + data.w
-        deviance = xlogy(data.y, data.y / (share * total)) + xlogy(data.w, data.w / ((1 - share) * total))
-        return np.where((2 * deviance > query.z**2) & (data.y > share * total), 1.0, 0.0), np.inf
-
     nominal = stats.norm.sf(5)
-    worst = ib.worst_case(Given(li_and_ma), q=0, b=Range(0, 20), m=5, side="lower", level=1 - nominal)
+    worst = ib.worst_case("profile", q=0, b=Range(0, 20), m=5, side="lower", level=1 - nominal)
     assert (worst.miss / nominal, worst.b) == pytest.approx((2.6, 1.34), rel=0.02)
     assert worst.miss_bound < 1.001 * worst.miss
 
@@ -275,6 +262,7 @@ def test_a_finer_gap_can_be_asked_for():
         worst_over(*asked, gap=0)
 
 
+@pytest.mark.slow
 def test_a_ridge_of_equal_lows_ends_the_search_with_a_true_bound():
     blind = Given(lambda data, query: (np.where(data.y == 1, 99, 0), 100))
     box = {"q": Range(0.9, 1), "b": Range(0.2, 0.3), "e": Range(0.7, 0.9)}

@@ -35,7 +35,7 @@ class Box:
     ) -> None:
         self.problem, self.fixed, self.ranges, self.shown = problem, fixed, ranges, shown
         self.spans = {name: span for name, span in ranges.items() if span.low < span.high}
-        self.laws = _smooth(problem.laws(fixed))
+        self.laws = _smooth(problem.laws(self.centre))
         traced = trace(problem.laws, fixed, self.spans)
         self._fields = {name: _moving_field(name, traced[name], law) for name, law in self.laws.items()}
         corners = self._fields_at(corners_of(self.spans))
