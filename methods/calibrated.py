@@ -1,7 +1,6 @@
 """A method run at another nominal level."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -48,7 +47,7 @@ class Calibrated(IntervalMethod):
         if self.known and not self._known:
             raise ValueError(f"The option known of calibrated must be like values(m=0.8), not {self.known}.")
 
-    @cached_property
+    @property
     def _known(self) -> dict[str, list[float]]:
         """Each known value's name, with the values calibrated for. Empty if the text is not of that form."""
         options = parse_spec(str(self.known or "values")).options

@@ -123,5 +123,5 @@ def test_what_does_not_exist_or_is_too_large_is_refused(scenario, message):
 @pytest.mark.parametrize("job", [ib.worst_case, ib.calibrate])
 @pytest.mark.parametrize("counts", ["negative-binomial", ["poisson", "com-poisson"]])
 def test_a_proof_is_refused(job, counts):
-    with pytest.raises(ValueError, match="all Poisson"):
+    with pytest.raises(ValueError, match="each Poisson"):
         job("wald", counts=counts)

@@ -105,7 +105,8 @@ class Block:
     def places(self, truths: Floats) -> Floats:
         """Where along the first axis the truth has these values, which lie strictly inside `truths`."""
         below, above = (np.abs(truths * denominator - numerator) for numerator, denominator in self.levels)
-        return np.divide(below, below + above, out=np.zeros(len(truths)), where=below > 0)
+        shares: Floats = np.divide(below, below + above, out=np.zeros(len(truths)), where=below > 0)
+        return shares
 
     def parameters_at(self, place: Sequence[float]) -> Floats:
         corners = self.parameters

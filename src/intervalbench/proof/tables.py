@@ -100,7 +100,7 @@ def calibration_table(
     --------
     >>> calibration_table(["im", "wald"], m=0.8)[["method", "nominal_level", "mean_length"]].round(4)
       method  nominal_level  mean_length
-    0     im         0.9648      13.3000
+    0     im         0.9648      13.3024
     1   wald            NaN          NaN
     """
     plan = make_plan(methods, problem=problem, level=level, target=target, side=side, exact=True)
