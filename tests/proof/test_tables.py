@@ -89,3 +89,11 @@ def test_rounding_at_the_edge_is_reported():
 def test_an_infinite_mean_is_not_called_the_shortest():
     method = Given(lambda data, query: (0 * data.x1, float("inf")))
     assert "its mean length is infinite" in text([method], problem=TwoRates(), ratio=Range(0, 1))
+
+
+def test_both_tables_print_at_six_sigma():
+    assert "exact 0.9999999990000 0.99999999899" in text(
+        [exact("exact")], "coverage", OneChance(), 1 - 1e-9, "upper"
+    )
+    plan = make_plan([exact("exact")], problem=OneChance(), level=1 - 1e-9, side="upper")
+    assert "0.999999999 " in terminal.calibrations(survey_calibrations(plan, {}))

@@ -106,7 +106,7 @@ def worst_cases(survey: Survey) -> str:
     side, tail = survey.frame["side"].iloc[0], "miss" in survey.frame
     frame = survey.frame.assign(coverage=1 - survey.frame["miss"]) if tail else survey.frame
     frame = ranked(frame, survey.keys, frame["holds"], side)
-    digits = coverage_digits(frame["level"].max()) + 2
+    digits = min(coverage_digits(frame["level"].max()) + 2, 13)  # sums are no finer
     wanted = 1 - (1 - frame["level"]) / 2 if tail and side == "two-sided" else frame["level"]
     marks = np.select([frame["holds"], frame["coverage"] < wanted - ROUNDING], [" ", "*"], "?")
     found = [coverage_text(*pair, digits) for pair in zip(frame["coverage"], wanted, strict=True)]
