@@ -25,7 +25,7 @@ class RobustRegression(Regression):
         "outliers": Choice("where along x the outliers fall", ("anywhere", "ends"), "anywhere"),
     }
     observed: ClassVar = {"x": COVARIATE, "y": RESPONSE}
-    targets = ("slope",)
+    targets = signed = ("slope",)
     default_methods = ("least-squares", "huber", "least-absolute")
 
     def draw(

@@ -42,6 +42,7 @@ class Problem(ABC):
     parameters: ClassVar[Mapping[str, Number | Choice]]
     observed: ClassVar[Mapping[str, Number]]  # the columns of the data
     targets: ClassVar[tuple[str, ...]]  # the first is the default
+    signed: ClassVar[tuple[str, ...]] = ()  # targets that can be negative: their limits are not cut at 0
     default_methods: ClassVar[tuple[str, ...]] = ()  # empty: all that serve the problem
     block: ClassVar[int] = 100  # replicates drawn at a time; it fixes the random streams
     headers: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # what files call a column, beside its own name

@@ -110,3 +110,10 @@ def test_a_lower_limit_is_scored_on_one_tail():
     lower = result.draws.lower
     assert result.summary.length[0] == pytest.approx(lower.mean())
     assert result.summary.interval_score[0] == pytest.approx((10 * (lower - 8).clip(lower=0) - lower).mean())
+
+
+@pytest.mark.parametrize("side", ["upper", "lower"])
+def test_a_limit_on_a_target_that_can_be_negative_is_not_cut_at_zero(side):
+    result = ib.compare("least-squares", problem="robust-regression", slope=-30, side=side, replicates=20)
+    assert result.summary.length[0] == pytest.approx(result.draws[side].mean())
+    assert result.summary.length[0] < -20

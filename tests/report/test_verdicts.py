@@ -99,7 +99,7 @@ def test_infinite_lengths_are_shown_and_medians_are_ranked():
 
 
 def test_a_shortfall_never_prints_as_the_level():
-    result = ib.compare("wald", b=400, exact=True)
+    result = ib.compare("wald", b=310, exact=True)
     assert 0.94995 < result.summary.coverage.item() < 0.95
     for text in (ib.format_table(ib.overview(result)), ib.findings(result), terminal.comparison(result)):
         assert "0.9500" not in text

@@ -64,7 +64,7 @@ def _narrow(floor: Floats, ceiling: Floats, views: Views, label: str, query: Que
             table = block()
             job = Job(label, query, table.data)
             budget.spend(job)
-            ends = Ends.of(views.evaluator([job])[0], query)
+            ends = Ends.of(views.evaluator([job])[0], problem, query)
             for weights in table.weights():
                 sums = sums_of(ends, truth[weights.scenarios], weights, query)
                 listed[weights.scenarios] += sums.total

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..messages import number_text
 from ..method import MACHINE_FAULTS, Data, Floats, IntervalMethod, Intervals, Query
+from ..problem import Problem
 from .outcomes import Indices
 
 SOUND, EMPTY, FAILED = 0, 1, 2
@@ -28,7 +29,12 @@ class Ends:
 
     @classmethod
     def of(
-        cls, intervals: Intervals, query: Query, coordinate: int = 0, origin: Floats | float = 0
+        cls,
+        intervals: Intervals,
+        problem: Problem,
+        query: Query,
+        coordinate: int = 0,
+        origin: Floats | float = 0,
     ) -> "Ends":
         """Ends are measured from `origin`, so that rows with different truths can all have the truth 0."""
         rows = len(intervals.lower)
@@ -36,10 +42,11 @@ class Ends:
         state[list(intervals.errors)] = FAILED
         lower = np.where(state == SOUND, at_coordinate(intervals.lower, coordinate), 0.0)
         upper = np.where(state == SOUND, at_coordinate(intervals.upper, coordinate), 0.0)
+        least = -np.inf if query.target in problem.signed else 0.0
         if query.side == "upper":
-            lower, length = np.full(rows, -np.inf), np.maximum(upper, 0.0)
+            lower, length = np.full(rows, -np.inf), np.maximum(upper, least)
         elif query.side == "lower":
-            upper, length = np.full(rows, np.inf), np.maximum(lower, 0.0)
+            upper, length = np.full(rows, np.inf), np.maximum(lower, least)
         else:
             length = np.subtract(upper, lower, out=np.zeros(rows), where=upper > lower)
         return cls(lower - origin, upper - origin, length, state, (lower > 0) | (upper < 0))

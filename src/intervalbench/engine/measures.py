@@ -173,7 +173,7 @@ def _sums(
         lengths = length_squares = scores = score_squares = 0.0
         # Squares are summed about a typical length, or a constant length would get a spurious error.
         typical = length[rows[(bounds[s] + bounds[s + 1]) // 2]]
-        typical = typical if typical < math.inf else 0.0
+        typical = typical if abs(typical) < math.inf else 0.0
         for k in range(np.uint64(bounds[s]), np.uint64(bounds[s + 1])):
             row, weight = np.uint64(rows[k]), weights[k]
             total += weight
@@ -195,7 +195,7 @@ def _sums(
             excluding += weight if excludes_zero[row] else 0.0
             # A lower limit of 0 is the whole half line, and no point.
             degenerate += weight if length[row] == 0 and (sign > 0 or state[row] != SOUND) else 0.0
-            infinite += weight if length[row] == math.inf else 0.0
+            infinite += weight if abs(length[row]) == math.inf else 0.0
             lengths += weight * excess
             length_squares += weight * excess * excess
             scores += weight * score

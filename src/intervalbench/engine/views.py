@@ -99,9 +99,8 @@ class Views:
         shared = []
         for query, intervals in zip(plan.queries, self._evaluate(plan.tabled, [table.data]), strict=True):
             truth = np.full(len(plan.scenarios), truths[query.target], dtype=np.float64)
-            shared.append(
-                (truth, intervals, {label: Ends.of(own, query) for label, own in intervals.items()})
-            )
+            ends = {label: Ends.of(own, plan.problem, query) for label, own in intervals.items()}
+            shared.append((truth, intervals, ends))
         for weights in table.weights():
             for number, (truth, intervals, ends) in enumerate(shared):
                 yield View(
@@ -127,7 +126,10 @@ class Views:
                 coordinates = plan.problem.coordinates(replicates.scenario, query.target)
                 for column, origin in enumerate(truth.T):
                     place = {name: np.asarray(values)[column] for name, values in coordinates.items()}
-                    ends = {label: Ends.of(one, query, column, origin) for label, one in found.items()}
+                    ends = {
+                        label: Ends.of(one, plan.problem, query, column, origin)
+                        for label, one in found.items()
+                    }
                     yield View(
                         number, weights, np.zeros(1), replicates, own, ends, True, column, place, origin
                     )

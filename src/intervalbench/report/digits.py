@@ -29,7 +29,7 @@ def bound_text(bound: float, level: float, upwards: bool, digits: int | None = N
 
 def length_digits(sizes: "pd.Series[float]") -> int:
     """Enough for four significant digits of a typical one."""
-    typical = sizes[np.isfinite(sizes) & (sizes > 0)].median()
+    typical = sizes[np.isfinite(sizes) & (sizes != 0)].abs().median()
     return min(12, max(0, 3 - math.floor(math.log10(typical)))) if typical > 0 else 3
 
 

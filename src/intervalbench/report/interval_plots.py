@@ -55,7 +55,9 @@ def plot_length_distribution(result: Results, **where: Any) -> Figure:
     if finite.empty:
         raise NoData("No interval has a finite length.")
     low, high = finite["length"].min(), finite.groupby("method")["length"].quantile(0.995).max()
-    pad = 0 if high - low > 1e-9 * high else 0.05 * high or 0.5  # a constant length differs only by rounding
+    pad = (
+        0 if high - low > 1e-9 * abs(high) else abs(high) / 20 or 0.5
+    )  # a constant length differs only by rounding
     edges = np.linspace(low - pad, high + pad, 41)
     page, (axes,) = panels(1, 0.46 * len(selection.methods) + 0.1)
     for row, method in enumerate(selection.methods):

@@ -166,7 +166,7 @@ def _form(name: str, column: "pd.Series[Any]", digits: int) -> str:
     if name in ("over_bound", "share_below"):
         return "+.1%" if name == "over_bound" else ".1%"
     if name.endswith(("length", "interval_score", "bound")) and is_figure(column):
-        return f".{length_digits(column.abs())}f"
+        return f".{length_digits(column)}f"
     if name in ("failed", "degenerate", "excludes_zero", "infinite"):
         return ".3g"
     return ".10g" if name == "level" else ".6g"

@@ -83,6 +83,8 @@ def run_study(
         study.problem, study.methods = cloudpickle.loads(parcel)
         plan, versions = study.plan(plugins if with_plugins else ()), versions_used(sources, parcel)
         manifest = manifest_of(plan, study.title, study.scenarios, home) | {"versions": versions}
+        if scheduler:
+            sources.read_ahead()
         with open_workers(plan, sources, versions, int(jobs), scheduler) as workers, claimed(out):
             if not (out / MANIFEST).exists():
                 replace_files(out, {MANIFEST: manifest_text(manifest)})

@@ -77,7 +77,6 @@ class _Pool(Workers):
 
     @cached_property
     def _parcels(self) -> tuple[bytes, bytes]:
-        self.sources.read_ahead()
         plan = replace(self.plan, scenarios=Scenarios())
         return cloudpickle.dumps((self.sources, self.versions)), pickled(plan)
 
