@@ -23,7 +23,7 @@ class CountRegression(Regression):
         **LAW_PARAMETERS,
     }
     observed: ClassVar = {"x": COVARIATE, "y": Number("the counts", None, 0, MAX_COUNT, whole=True)}
-    targets = ("slope",)
+    targets = signed = ("slope",)
     default_methods = ("poisson", "sandwich", "negative-binomial")
 
     def draw(

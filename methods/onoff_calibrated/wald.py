@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from intervalbench.methods._numerics.counts import BOTH_SIDES, cut_at_zero
+from intervalbench.methods._numerics.sides import ALL_SIDES, cut_at_zero
 
 from intervalbench import Data, IntervalMethod, Intervals, Query
+
+from .problem import OnOffCalibrated
 
 
 @dataclass(frozen=True)
@@ -14,12 +16,19 @@ class MeasuredWald(IntervalMethod):
 
     The estimates are `m = z/k`, `b = w/m` and `q = y - b`. A calibration count of 0 leaves no estimate of b,
     and then the intervals for b and q are every value from 0 up.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(MeasuredWald(), problem="onoff-calibrated", y=50, w=12, z=20, k=25)
+    >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
+    17.470 52.530
     """
 
     name = "wald"
-    problems = ("onoff-calibrated",)
-    targets = ("q", "b", "m")
-    sides = BOTH_SIDES
+    problems = (OnOffCalibrated.name,)
+    targets = OnOffCalibrated.targets
+    sides = ALL_SIDES
 
     def interval(self, data: Data, query: Query) -> Intervals:
         if query.target == "m":

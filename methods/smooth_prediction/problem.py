@@ -20,7 +20,7 @@ class SmoothPrediction(Regression):
     name = "smooth-prediction"
     parameters: ClassVar = {"n": replace(SIZE, default=1000, low=50)}
     observed: ClassVar[Mapping[str, Number]] = {"x": COVARIATE, "y": RESPONSE, "at": _AT}
-    targets = ("y",)
+    targets = signed = ("y",)
     default_methods = ("gam", "fgls(corrected=False)", "fgls")
 
     def draw(

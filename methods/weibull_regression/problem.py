@@ -28,7 +28,7 @@ class WeibullRegression(Regression):
         "time": Number("the time of the event, or of censoring", None, 1e-300, 1e300),
         "event": Number("1 for an event, 0 for a censored time", None, 0, 1, whole=True),
     }
-    targets = ("coefficient",)
+    targets = signed = ("coefficient",)
     default_methods = ("wald",)
 
     def draw(

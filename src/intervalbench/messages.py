@@ -32,3 +32,8 @@ def describe(values: Mapping[str, object], form: str | None = None) -> str:
 def error_text(error: BaseException) -> str:
     """The first paragraph only: some libraries append a whole backtrace."""
     return f"{type(error).__name__}: {' '.join(re.split(_BLANK_LINE, str(error).strip())[0].split())}"
+
+
+def encodable(text: str) -> str:
+    """With any lone surrogate spelt out, such as a file's name may hold: UTF-8 has no place for it."""
+    return text.encode(errors="backslashreplace").decode()

@@ -63,7 +63,7 @@ def test_a_grid_shares_one_table():
 
 def test_distant_scenarios_need_no_outcomes_between_them():
     result = ib.compare("wald", q=[2, 1e7], b=3, exact=True)
-    assert len(result.outcome.table.data) < 2e6
+    assert sum(len(block().data) for block in result.replay().blocks) < 2e6
     assert result.summary.coverage[1] == pytest.approx(0.95, abs=1e-3)
 
 

@@ -20,6 +20,9 @@ def listed(mean, counts, dispersion):
 @example(mean=1.0, place=1e-9)
 @example(mean=0.5, place=1e-9)
 @example(mean=0.5, place=1.0)
+@example(mean=0.997, place=1e-9)
+@example(mean=24.5, place=1e-9)
+@example(mean=24.5, place=1.0)
 def test_probabilities_sum_to_one_with_the_stated_moments(counts, mean, place):
     low, high = 1, 1000
     if counts == "com-poisson":
@@ -120,5 +123,5 @@ def test_what_does_not_exist_or_is_too_large_is_refused(scenario, message):
 @pytest.mark.parametrize("job", [ib.worst_case, ib.calibrate])
 @pytest.mark.parametrize("counts", ["negative-binomial", ["poisson", "com-poisson"]])
 def test_a_proof_is_refused(job, counts):
-    with pytest.raises(ValueError, match="all Poisson"):
+    with pytest.raises(ValueError, match="each Poisson, Binomial"):
         job("wald", counts=counts)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from intervalbench.methods._numerics.counts import BOTH_PROBLEMS, as_onoff
 from intervalbench.methods._numerics.credible import share_below
 from intervalbench.methods._numerics.mixture import reach_for
 from intervalbench.methods.priors import JEFFREYS, Gamma, JointJeffreys
@@ -11,6 +10,7 @@ from intervalbench.methods.priors import JEFFREYS, Gamma, JointJeffreys
 from intervalbench import Data, Distribution, Floats, Intervals, Query
 
 from .._bayesian import Bayesian
+from .._counts import BOTH_PROBLEMS, as_onoff
 from ..problem import OnOff
 from ._cells import CELLS_SHAPE, as_cells
 from ._credible import ends_by_integrals, ends_by_sums, posterior_in, tails_at

@@ -1,12 +1,13 @@
-"""What the on/off methods share: the known background as a limit, and the cut at zero."""
+"""How the methods read the data: a known background as a limit, and the one count that measures a target."""
 
 import numpy as np
 
-from intervalbench import Data, Floats, Intervals, Query
+from intervalbench import Data, Floats, Query
 
-BOTH_PROBLEMS = ("onoff", "known-background")
+from .problem import KnownBackground, OnOff
+
+BOTH_PROBLEMS = (OnOff.name, KnownBackground.name)
 ALL_TARGETS = ("q", "b", "theta")
-BOTH_SIDES = ("two-sided", "upper")
 
 # A power of two, so that w / m is b to the last bit; at this size the background's variance b / m is nil.
 _HUGE_RATIO = 2.0**100
@@ -14,14 +15,9 @@ _HUGE_RATIO = 2.0**100
 
 def as_onoff(data: Data, query: Query) -> Data:
     """On/off data as they are; a known background as the limit of a large m, with w = m b."""
-    if query.problem != "known-background":
+    if query.problem != KnownBackground.name:
         return data
     return Data(y=data.y, w=data.b * _HUGE_RATIO, m=np.full(len(data), _HUGE_RATIO))
-
-
-def cut_at_zero(lower: Floats, upper: Floats, query: Query) -> Intervals:
-    lower = np.zeros(len(upper)) if query.side == "upper" else np.maximum(lower, 0.0)
-    return Intervals(lower, np.maximum(upper, 0.0))
 
 
 def own_count(data: Data, query: Query) -> tuple[Floats, Floats]:

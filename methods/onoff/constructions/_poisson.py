@@ -1,10 +1,13 @@
-"""Poisson sums, and how far they can bulge between two means."""
+"""The Poisson distribution function on a window of counts, and the margin between two means."""
 
 import math
 
 import numpy as np
 
-from intervalbench import Floats, kernel
+from intervalbench import Floats, kernel, poisson_window
+
+Law = tuple[int, Floats]
+"""The window's first count, and P(count < first + i) within the window, from 0 up to 1."""
 
 
 @kernel
@@ -16,31 +19,27 @@ def window(mean: float, left_out: float) -> tuple[int, int]:
 
 
 @kernel
-def cumulative(mean: float, left_out: float) -> tuple[int, Floats]:
-    """The window's first count, and P(count < first + i) within the window, from 0 up to 1."""
+def cumulative(mean: float, left_out: float) -> Law:
+    """On Bernstein's window, which unlike the narrowest is known without a sum."""
     first, last = window(mean, left_out)
+    start, terms = poisson_window(mean, 0.0)
     sums = np.zeros(last - first + 2)
-    # Ratios from the first count need no factorial, and the window is too narrow for them to overflow.
-    term, total = 1.0, 0.0
-    for i in range(1, len(sums)):
-        total += term
-        sums[i] = total
-        term *= mean / (first + i)
-    scale = 1 / total
-    for i in range(len(sums)):
-        sums[i] *= scale
+    for count in range(first, last + 1):
+        term = terms[count - start] if 0 <= count - start < len(terms) else 0.0
+        sums[count - first + 1] = sums[count - first] + term
+    sums *= 1 / sums[-1]
     return first, sums
 
 
 @kernel
-def below(law: tuple[int, Floats], count: float) -> float:
-    """P(Poisson < count), from the result of `cumulative`."""
+def below(law: Law, count: float) -> float:
+    """P(Poisson < count)."""
     first, sums = law
     return float(sums[int(min(max(count - first, 0.0), len(sums) - 1.0))])
 
 
 @kernel
-def bulge(one: float, other: float) -> float:
+def log_margin(one: float, other: float) -> float:
     """Between two means, the log of any event's probability passes its larger end by at most this.
 
     That probability is exp(-t) times a power series in the mean t, whose log is convex in log t.
