@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from intervalbench import Data, IntervalMethod, Intervals, Query
 
 from .sampling import DRAWS, Fit, check_draws, check_resolves
+from .sides import ALL_SIDES
 
 
 class Fitted(IntervalMethod):
@@ -41,7 +42,7 @@ class Fitted(IntervalMethod):
 class Sampled(IntervalMethod):
     """A method that samples each data set's posterior with NUTS. `draws` is for each of four chains."""
 
-    sides = ("two-sided", "upper", "lower")
+    sides = ALL_SIDES
     randomized = True
     floor: ClassVar[float] = -math.inf  # the least value that a target can take
 

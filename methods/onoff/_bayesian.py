@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from intervalbench.methods._numerics.sides import ALL_SIDES
 from intervalbench.methods.priors import FLAT, JEFFREYS, Prior, as_prior
 
 from intervalbench import IntervalMethod
@@ -19,7 +20,7 @@ class Bayesian(IntervalMethod):
     """
 
     targets = OnOff.targets
-    sides = ("two-sided", "upper", "lower")
+    sides = ALL_SIDES
 
     kind: Literal["shortest", "central"] = "shortest"
     q_prior: Prior | str = FLAT

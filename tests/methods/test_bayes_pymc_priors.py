@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from intervalbench.methods import BayesPyMC
+from intervalbench.methods.onoff.bayes_pymc._density import density_of
 from intervalbench.methods.priors import Histogram
 from scipy import special, stats
 
@@ -207,6 +208,29 @@ def test_a_changed_value_inside_the_prior_is_noticed():
     method = BayesPyMC(prior=lambda: pm.Exponential("q", pm.Data("rate", rate[0])))
     for rate[0] in (1.0, 3.0):
         assert ib.interval(method, y=0, w=2, m=M).upper == pytest.approx(-np.log(0.05) / (1 + rate[0]))
+
+
+def test_a_changed_spline_inside_a_potential_is_noticed():
+    import pymc as pm
+
+    heights = np.ones(3)
+
+    def prior():
+        pm.Potential(
+            "p", pm.logp(pm.Interpolated.dist(np.array([0.0, 2, 4]), heights), pm.Uniform("q", 0, 4))
+        )
+
+    level = ib.interval(BayesPyMC(prior=prior), y=0, w=2, m=M).upper
+    heights[2] = 30
+    assert ib.interval(BayesPyMC(prior=prior), y=0, w=2, m=M).upper > level + 0.5
+
+
+@pytest.mark.parametrize("prior", [with_earlier_counts, interpolated, spike_and_slab])
+def test_an_unchanged_prior_function_is_prepared_once(prior):
+    before = density_of.cache_info().misses
+    for y in (3, 4):
+        ib.interval(BayesPyMC(prior=prior), y=y, w=2, m=M)
+    assert density_of.cache_info().misses - before <= 1
 
 
 @pytest.mark.parametrize("target", ["q", "b", "theta"])

@@ -1,6 +1,8 @@
 """The on/off problem as a PyMC model."""
 
 import hashlib
+import re
+import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +12,8 @@ from intervalbench.methods._numerics.quiet import quietly, stopping_the_run
 from intervalbench.methods.priors import Gamma, HierarchicalGamma, Histogram, JointJeffreys, Prior
 
 from intervalbench import Refusal
+
+from ._arrays import operation_of
 
 DATA = ("on_count", "off_count", "exposure_ratio")  # y, w and m, by names that leave those to a user's prior
 
@@ -114,13 +118,26 @@ def _check_names(model: Any) -> None:
 
 @quietly()
 def _digest(model: Any) -> bytes:
+    """The same for two models only if they are the same. One that cannot be read equals no other."""
     import pytensor
-    from pytensor.graph import graph_inputs
+    from pymc.distributions.dist_math import SplineWrapper
+    from pytensor.compile.ops import FromFunctionOp
+    from pytensor.graph import ancestors
 
     graph = [model.logp(), *model.unobserved_RVs]
-    digest = hashlib.sha256(pytensor.dprint(graph, file="str").encode())
-    for leaf in graph_inputs(graph):  # the text above abridges arrays, and leaves out pm.Data
-        value = leaf.get_value() if hasattr(leaf, "get_value") else getattr(leaf, "data", None)
+    text = re.sub(r"(Generator\(\w+\)) at 0x\w+", r"\1", pytensor.dprint(graph, file="str"))
+    digest = hashlib.sha256(text.encode())
+    for part in ancestors(graph):  # the text abridges arrays, and leaves out pm.Data and splines
+        value = part.get_value() if hasattr(part, "get_value") else getattr(part, "data", None)
         if isinstance(value, np.ndarray):
             digest.update(value.tobytes())
+        if operation := operation_of(part):
+            operation = getattr(operation, "core_op", operation)
+            library = type(operation).__module__.partition(".")[0]
+            if isinstance(operation, SplineWrapper):
+                digest.update(
+                    np.append(operation.spline.get_knots(), operation.spline.get_coeffs()).tobytes()
+                )
+            elif isinstance(operation, FromFunctionOp) or library not in ("pytensor", "pymc"):
+                return uuid.uuid4().bytes
     return digest.digest()
