@@ -125,7 +125,7 @@ def _digest(model: Any) -> bytes:
     from pytensor.graph import ancestors
 
     graph = [model.logp(), *model.unobserved_RVs]
-    text = re.sub(r"(Generator\(\w+\)) at 0x\w+", r"\1", pytensor.dprint(graph, file="str"))
+    text = re.sub(r"(Generator\(\w+\)|Spline object) at 0x\w+", r"\1", pytensor.dprint(graph, file="str"))
     digest = hashlib.sha256(text.encode())
     for part in ancestors(graph):  # the text abridges arrays, and leaves out pm.Data and splines
         value = part.get_value() if hasattr(part, "get_value") else getattr(part, "data", None)
