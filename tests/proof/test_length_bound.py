@@ -97,6 +97,10 @@ def test_a_rate_that_cannot_vanish_leaves_the_bound_finite():
     [
         ({"problem": TwoChances(), "target": "ratio"}, "linear in p1, p2"),
         ({"problem": "onoff-calibrated"}, "one nuisance parameter, not b, m"),
+        (
+            {"problem": type("Signed", (TwoChances,), {"signed": ("difference",)})(), "side": "upper"},
+            "no bound",
+        ),
         ({"level": 95}, "not 95"),
         ({"m": ib.Range(1, 2)}, "m cannot range"),
         ({"q": ib.Range(0, 900), "b": ib.Range(0, 900)}, "Take a smaller box"),

@@ -71,7 +71,7 @@ def length_bound(
         One that is linear in them.
     side : {"two-sided", "upper", "lower"}
         For "upper", no valid limit has a lower mean. For "lower", none has a higher one. Negative limits
-        count as 0.
+        count as 0, so a target that the problem calls `signed` is refused.
 
     Returns
     -------
@@ -89,6 +89,8 @@ def length_bound(
     query = make_query(problem, level, target, side)
     if not isinstance(problem, CountProblem):
         raise ValueError(f"A length bound needs a problem of counts, which {problem.name} is not.")
+    if side != "two-sided" and query.target in problem.signed:
+        raise ValueError(f"The mean of a limit on {query.target} has no bound, since it is not cut at 0.")
     boxes = make_boxes(problem, parameters)
     import_module("scipy.optimize")  # first, since the limit reaches only libraries that are loaded
     with threadpool_limits(1):  # the products are small, and threads stall on a busy machine
