@@ -18,7 +18,9 @@ def report_tables(results: Results) -> dict[str, pd.DataFrame]:
     dull += [] if ranked["worst_at"].any() else ["worst_at", "share_below", "mean_coverage"]
     dull += [] if ranked["infinite"].ne(0).any() else ["median_length", "infinite"]
     dull += [] if results.replicates else ["worst_at_least"]
-    dull += [] if results.replicates and ranked["worst_at_most"].notna().any() else ["worst_at_most"]
+    # Only a shortfall that the simulated figure does not show needs its exact bound beside it.
+    hidden = ranked["worst_at_most"].notna() & (ranked["worst_coverage"] >= ranked["level"] - 1e-4)
+    dull += [] if results.replicates and hidden.any() else ["worst_at_most"]
     tables = {
         "overview": ranked.drop(columns=dull),
         "bounds": distances(results),

@@ -72,6 +72,7 @@ def plot_tradeoff(result: Results, **where: Any) -> Figure:
         labels.append((wrapped(str(method), 40) + infinite + beyond, place))
     axes.axvline(level, color=INK, linewidth=0.7, dashes=(4, 3))
     left = low - room * (1 if len(near) == len(worst) else 2)
+    left = min(left, level - 1.6 * room)  # for the words "below the level"
     named = min(
         0.3, 0.03 + 0.011 * len(str(worst.idxmax()))
     )  # the share of the axis that the last name takes
@@ -190,18 +191,23 @@ def plot_differences(result: Results, *, versus: str | None = None, **where: Any
         for place, method in enumerate(others):
             own, style = gaps[gaps["method"] == method], look(method, selection.results.study["methods"])
             mean, half = own[measure].mean(skipna=False), 1.96 * error_of_mean(own, measure, selection)
+            if not np.isfinite(mean):
+                axes.text(
+                    0.5, place, "infinite", transform=axes.get_yaxis_transform(), ha="center", va="center"
+                )
+                continue
             span = own[measure].min(), own[measure].max()
             axes.plot(span, [place] * 2, color=style["color"], linewidth=5, alpha=0.22, solid_capstyle="butt")
             axes.plot([mean - half, mean + half], [place] * 2, color=style["color"])
             axes.plot(mean, place, markersize=5, **style)
         axes.axvline(0, color=INK, linewidth=0.7)
         axes.locator_params(axis="x", nbins=5)
+        if not np.isfinite(gaps[measure]).any():
+            axes.set(xlim=(-0.1, 1), xticks=[0])
         axes.set_xlabel(wrapped(f"{name}, less that of {versus}", 44))
         name_rows(axes, others)
     page.caption = f"Paired differences from {versus}, on the same data."
     if selection.varying:
         page.caption += f" A mark is the mean over the {selection.unit}s, and a pale bar their range."
-    if not np.isfinite(gaps["length"]).all():
-        page.caption += " Where an interval is infinite there is no difference in length to show."
     page.caption += " A line is a 95% Monte Carlo interval." if selection.results.replicates else ""
     return page
