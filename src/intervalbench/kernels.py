@@ -69,7 +69,8 @@ def inlined(function: Function) -> Function:
 def _compiled(function: Function, **options: Any) -> Function:
     """Our own kernels are kept on disk, unless a study has imported them from another source."""
     module, loader = function.__module__ or "", function.__globals__.get("__loader__")
-    ours = module.startswith("intervalbench.") and isinstance(loader, SourceFileLoader)
+    as_on_disk = isinstance(loader, SourceFileLoader) and loader.path == function.__code__.co_filename
+    ours = module.startswith("intervalbench.") and as_on_disk
     folder = _cache_folder(module.startswith(_SHIPPED)) if ours else None
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder or usual)  # numba reads it now, and not again

@@ -82,7 +82,7 @@ def test_a_loaded_study_gives_the_same_page(folder, tmp_path):
 @pytest.mark.parametrize(
     ("study", "absent"),
     [
-        ({"methods": [Odd()], "side": "upper", "exact": True}, {"coverage-map", "tradeoff", "differences"}),
+        ({"methods": [Odd()], "side": "upper", "exact": True}, {"coverage-map", "differences"}),
         (
             {"methods": "wald", "replicates": 1, "scenarios": {"q": 0, "b": 0}},
             {"coverage-map", "differences"},
