@@ -7,7 +7,12 @@ from timing import Row, command, duration, in_draw_units, process_time, time_and
 FAST = "['im', 'wald', 'profile']"
 # A job, its line of Python at a size, its usual size, and its target there in draw units.
 JOBS = [
-    ("replicates of im, wald and profile", f"ib.compare({FAST}, replicates={{}})", 10**6, 2),
+    (
+        "replicates of im, wald and profile, with verdicts",
+        f"ib.compare({FAST}, replicates={{}}).verdicts",
+        10**6,
+        2,
+    ),
     (
         "replicates of wald and profile at b = 1e6",
         "ib.compare(['wald', 'profile'], b=1e6, replicates={})",
@@ -44,6 +49,8 @@ def measure():
         yield Row("ten times as many", more_memory / memory, "x the memory", 12, detail=detail)
     seconds, memory = time_and_memory(f"ib.compare({FAST}, replicates=10**8)")
     yield Row("100,000,000 replicates", memory, "MB", 500, detail=duration(seconds))
+    seconds, memory = time_and_memory(f"ib.compare([*{FAST}, 'mover'], b=1e5, exact=True)")
+    yield Row("exact sums of four methods at b = 1e5", memory, "MB", 1000, detail=duration(seconds))
     without_pymc = command("compare", "--method", "im", "--method", "wald", "--method", "profile")
     for job, words, imports, target in (
         ("`--help`", command("--help"), "numpy", 3),
