@@ -74,6 +74,10 @@ def with_a_bump(pm, bump):
     pm.Potential("prior", pm.math.log(0.1 * pm.math.exp(-0.1 * q) + bump(pm.math.log(q) - LOG_PLACE) / q))
 
 
+def power_of_two(sharpness):
+    return lambda u: 2 ** -((sharpness * u) ** 2) * sharpness * np.sqrt(np.log(2) / np.pi)
+
+
 # Only one of them has its place among the numbers that it is stated with.
 SPIKES = {
     "lognormal": lambda pm: on_a_slab(pm, pm.LogNormal.dist(LOG_PLACE, 1e-6)),
@@ -85,10 +89,7 @@ SPIKES = {
     "smooth steps": lambda pm: with_a_bump(
         pm, lambda u: (pm.math.tanh(1e6 * u + 1) - pm.math.tanh(1e6 * u - 1)) * 2.5e5
     ),
-    # A power of 2 is not read from the graph, so this one is left to the scan.
-    "scanned": lambda pm: with_a_bump(
-        pm, lambda u: 2 ** -((5e3 * u) ** 2) * 5e3 * np.sqrt(np.log(2) / np.pi)
-    ),
+    "power": lambda pm: with_a_bump(pm, power_of_two(1e6)),
     "band": lambda pm: with_a_bump(pm, lambda u: (abs(u) < 1e-6) * 5e5),
     "two steps": lambda pm: with_a_bump(pm, lambda u: (u > 0) * (u < 2.0**-20) * 2.0**20),
 }
@@ -97,6 +98,12 @@ SPIKES = {
 @pytest.mark.parametrize("case", SPIKES)
 def test_quadrature_finds_a_narrow_component(case):
     ends = ib.interval(method_with(SPIKES[case], kind="central"), **SEEN)
+    assert [below(end, np.exp(LOG_PLACE)) for end in ends] == pytest.approx([0.025, 0.975], abs=2e-6)
+
+
+def test_the_scan_finds_a_component_that_the_graph_does_not_show(monkeypatch):
+    monkeypatch.setattr("intervalbench.methods.onoff.bayes_pymc._components._signposts", lambda _: ([], []))
+    ends = ib.interval(method_with(lambda pm: with_a_bump(pm, power_of_two(5e3)), kind="central"), **SEEN)
     assert [below(end, np.exp(LOG_PLACE)) for end in ends] == pytest.approx([0.025, 0.975], abs=2e-6)
 
 

@@ -91,6 +91,8 @@ def _signposts(log_density: Any) -> tuple[list[Any], list[Any]]:
     from pytensor import scalar
     from pytensor.tensor.math import Max
 
+    exponentials = scalar.Exp | scalar.Exp2 | scalar.Expm1 | scalar.Softplus
+    smooth_steps = scalar.Sigmoid | scalar.Tanh | scalar.ArcTan | scalar.Erf | scalar.Erfc
     of_components, of_steps = [], []
     pending, seen = [(opened([log_density])[0], False)], set()
     while pending:
@@ -100,15 +102,17 @@ def _signposts(log_density: Any) -> tuple[list[Any], list[Any]]:
         seen.add(entry)
         operation, inputs = operation_of(part), part.owner.inputs
         is_comparison = isinstance(operation, scalar.LT | scalar.GT | scalar.LE | scalar.GE)
-        if isinstance(operation, scalar.Exp | scalar.Softplus | scalar.Clip | type(scalar.maximum) | Max):
+        if isinstance(operation, exponentials | scalar.Clip | type(scalar.maximum) | Max):
             of_components += inputs
             in_component = True
-        elif is_comparison or isinstance(operation, scalar.Sigmoid | scalar.Tanh | scalar.Erf | scalar.Erfc):
+        elif is_comparison or isinstance(operation, smooth_steps):
             margin = 1.0 * inputs[0] - inputs[1] if is_comparison else inputs[0]
             of_components += [margin, -margin]  # as in abs(q - 3) < 0.001
             of_steps.append(-abs(margin))
         elif isinstance(operation, scalar.TrueDiv | scalar.Reciprocal):
             of_components.append(-inputs[-1])  # as in 1 / (1 + z^2)
+        elif isinstance(operation, scalar.Pow) and hasattr(unpacked(inputs[0]), "data"):
+            of_components += [inputs[1], -inputs[1]]  # as in 2 ** -z^2, and 0.5 ** z^2
         elif isinstance(operation, scalar.Pow) and np.all(getattr(unpacked(inputs[1]), "data", 0) < 0):
             of_components.append(-inputs[0])
         elif isinstance(operation, scalar.Switch) and not in_component and any(map(is_infinite, inputs[1:])):
