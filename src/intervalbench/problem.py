@@ -48,6 +48,9 @@ class Problem(ABC):
     headers: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # what files call a column, beside its own name
     # Other ways for a file to give a column: the headers of a numerator (None for 1) and a denominator.
     ratios: ClassVar[Mapping[str, tuple[tuple[str | None, str], ...]]] = {}
+    # Headers that would change the result and cannot be used here, each with what to do instead.
+    misplaced: ClassVar[Mapping[str, str]] = {}
+    own_data_caveat: ClassVar[str] = ""  # said when `own_data_method` is used, if it has no guarantee
     bounded_over: ClassVar[tuple[str, ...]] = ()  # a report on a grid of these shows the length bound
 
     @abstractmethod
@@ -74,6 +77,14 @@ class Problem(ABC):
     def ordinary_data(self) -> Data | None:
         """A few rows for the conformance checks. By default they are drawn."""
         return None
+
+    def own_data_method(self, side: str) -> str | None:
+        """The method for users' own data when they name none. None stands for the default methods."""
+        return None
+
+    def contradictions(self, data: Data) -> Mapping[int, str]:
+        """A note, by row, for each observation that no scenario explains."""
+        return {}
 
     def observe(self, values: Mapping[str, Any]) -> tuple[Data, tuple[int, ...]]:
         """Users' own data as a batch, and the shape of the answer. By default, arrays are one data set."""
