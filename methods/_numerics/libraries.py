@@ -56,10 +56,12 @@ class Sampled(IntervalMethod):
     def posterior(self, one: Data, rng: np.random.Generator) -> Fit:
         """The draws for one data set, with a variable named after each target."""
 
+    def row_interval(self, one: Data, query: Query, rng: np.random.Generator) -> Intervals:
+        return self.posterior(one, rng).interval(query.target, query, self.kind, self.floor)
+
     def interval(self, data: Data, query: Query) -> Intervals:
         def solve(row: int) -> Intervals:
-            fit = self.posterior(data_set(data, row), query.rng(row))
-            return fit.interval(query.target, query, self.kind, self.floor)
+            return self.row_interval(data_set(data, row), query, query.rng(row))
 
         return Intervals.from_rows(solve, len(data))
 

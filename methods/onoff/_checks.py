@@ -13,8 +13,10 @@ _Row = tuple[float, float, float]  # y, w, m
 
 
 def counts(observed: Any, *rows: _Row) -> Data:
-    """For a known background, that is `w / m`."""
+    """For a known background, that is `w / m`. An estimated one has the error `sqrt(w) / m`."""
     y, w, m = np.array(rows, dtype=np.float64).T
+    if "b_error" in observed:
+        return Data(y=y, b_estimate=w / m, b_error=np.sqrt(w) / m)
     return Data(y=y, w=w, m=m) if "w" in observed else Data(y=y, b=w / m)
 
 

@@ -1,20 +1,32 @@
-"""How the methods read the data: a known background as a limit, and the one count that measures a target."""
+"""How the methods read the data: each kind of background as an off count, and the count behind a target."""
 
 import numpy as np
 
 from intervalbench import Data, Floats, Query
 
-from .problem import KnownBackground, OnOff
+from .problem import EstimatedBackground, KnownBackground, OnOff
 
 BOTH_PROBLEMS = (OnOff.name, KnownBackground.name)
+ALL_PROBLEMS = (*BOTH_PROBLEMS, EstimatedBackground.name)  # for a method that takes a fractional w
 ALL_TARGETS = ("q", "b", "theta")
 
 # A power of two, so that w / m is b to the last bit; at this size the background's variance b / m is nil.
 _HUGE_RATIO = 2.0**100
+# Beyond this m the background counts as known: its variance adds no digit, and the rounding of m b would.
+_KNOWN_FROM = 1e10
 
 
 def as_onoff(data: Data, query: Query) -> Data:
-    """On/off data as they are; a known background as the limit of a large m, with w = m b."""
+    """On/off data as they are; a known background as the limit of a large m, with w = m b.
+
+    An estimate with an error is the fractional off count that has the same mean and deviation (Cousins,
+    Linnemann and Tucker 2008).
+    """
+    if query.problem == EstimatedBackground.name:
+        variance = data.b_error**2
+        uncertain = data.b_estimate < _KNOWN_FROM * variance
+        m = np.divide(data.b_estimate, variance, out=np.full(len(data), _HUGE_RATIO), where=uncertain)
+        return Data(y=data.y, w=data.b_estimate * m, m=m)
     if query.problem != KnownBackground.name:
         return data
     return Data(y=data.y, w=data.b * _HUGE_RATIO, m=np.full(len(data), _HUGE_RATIO))

@@ -10,7 +10,8 @@ from intervalbench.methods._numerics.roots import forward_difference, newton
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
 
-from .problem import OnOff
+from ._counts import as_onoff
+from .problem import EstimatedBackground, OnOff
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,11 @@ class CLs(IntervalMethod):
     """
 
     name = "cls"
-    problems = (OnOff.name,)
+    problems = (OnOff.name, EstimatedBackground.name)
     sides = ("upper",)
 
     def interval(self, data: Data, query: Query) -> Intervals:
+        data = as_onoff(data, query)
         limits = in_chunks(_limits, (data.y, data.w, data.m), query.z, math.log(query.tail))
         return Intervals(np.zeros(len(data)), limits)
 

@@ -1,9 +1,10 @@
-"""A signal on a background that is measured in an off region, or is known."""
+"""A signal on a background that is measured in an off region, is known, or is estimated with an error."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from intervalbench import (
@@ -14,9 +15,11 @@ from intervalbench import (
     Data,
     Number,
     Poisson,
+    Problem,
     Range,
     Scenario,
     count_law,
+    lasting,
 )
 from intervalbench.limits import MAX_COUNT, MAX_RATIO, MIN_RATIO
 
@@ -24,18 +27,27 @@ SIGNAL = Number("the signal", 2, 0, MAX_COUNT)
 BACKGROUND = Number("the background", 3, 0, MAX_COUNT)
 RATIO = Number("the exposure ratio, off to on", 0.8, MIN_RATIO, MAX_RATIO)
 ON_COUNT = Number("the on count", None, 0, MAX_COUNT, whole=True)
-OFF_COUNT = replace(ON_COUNT, meaning="the off count")
+OFF_COUNT = replace(
+    ON_COUNT,
+    meaning="the off count",
+    if_fractional="For a background with an error, give b_estimate and b_error to the problem "
+    "estimated-background: they are w/m and sqrt(w)/m.",
+)
+BACKGROUND_ERROR = Number("the standard error of the background's estimate", 1, 0, MAX_COUNT)
 HEADERS = {"y": ("n_on", "cnt_on"), "w": ("n_off", "cnt_off"), "m": ("tau",)}
+ERROR_HEADERS = ("b_err", "sigma_b", "bkg_err", "bkg_error", "background_err", "background_error")
+_EXACT = 1e-17  # a smaller relative error is lost in rounding
+_LEAST_DRAWN = 1e-6 * MIN_RATIO  # the least m that a drawn estimate stands for
 _QUICK_BOUND = (
     60,
     300,
 )  # the means of the two counts: beyond them a length bound takes longer than most studies
 
 
-class _Counting(CountProblem):
-    """What the two problems share."""
+class _Counting(Problem):
+    """What the three problems share."""
 
-    headers: ClassVar = HEADERS
+    headers: ClassVar[Mapping[str, tuple[str, ...]]] = HEADERS
 
     def conformance_checks(self) -> Sequence[Callable[[Any], None]]:
         from ._checks import CHECKS
@@ -48,7 +60,7 @@ class _Counting(CountProblem):
         return counts(self.observed, *ORDINARY)
 
 
-class OnOff(_Counting):
+class OnOff(_Counting, CountProblem):
     """Y ~ Poisson(b + q) and W ~ Poisson(m b), with m known. The counts may follow another law instead."""
 
     name = "onoff"
@@ -84,7 +96,7 @@ class OnOff(_Counting):
         return super().missing(name) + reason
 
 
-class KnownBackground(_Counting):
+class KnownBackground(_Counting, CountProblem):
     """Y ~ Poisson(b + q), with b known."""
 
     name = "known-background"
@@ -99,3 +111,56 @@ class KnownBackground(_Counting):
 
     def truth(self, scenario: Scenario) -> Mapping[str, ArrayLike]:
         return {"q": scenario["q"]}
+
+
+class EstimatedBackground(_Counting):
+    """Y ~ Poisson(b + q), and a gamma estimate of b with the mean b and the known deviation b_error."""
+
+    name = "estimated-background"
+    parameters: ClassVar = {"q": SIGNAL, "b": BACKGROUND, "b_error": BACKGROUND_ERROR}
+    observed: ClassVar = {
+        "y": ON_COUNT,
+        "b_estimate": Number("the background's estimate", None, 0, MAX_COUNT),
+        "b_error": replace(BACKGROUND_ERROR, default=None),
+    }
+    headers: ClassVar = {
+        "y": HEADERS["y"],
+        "b_estimate": ("b", "bkg", "n_bkg", "background"),
+        "b_error": ERROR_HEADERS,
+    }
+    targets = ("q",)
+    default_methods = ("im-conservative", "bayes", "wald", "profile")
+    block = 2**12
+
+    def check(self, scenarios: Scenario) -> None:
+        Poisson(scenarios["q"] + scenarios["b"]).check("y")
+        _check_error("b", scenarios["b"], scenarios["b_error"])
+
+    def draw(
+        self, scenario: Scenario, size: int, rng: np.random.Generator
+    ) -> tuple[Data, Mapping[str, ArrayLike]]:
+        q, b, error = scenario["q"], scenario["b"], scenario["b_error"]
+        on, off = rng.spawn(2)
+        estimates = np.full(size, b)
+        if error > _EXACT * b:
+            # A small shape gives estimates that underflow to 0, which stand for no off count at all.
+            estimates = lasting(off).gamma((b / error) ** 2, error**2 / b, size).clip(_LEAST_DRAWN * error**2)
+        y = Poisson(q + b).sample(size, on)
+        return Data(y=y, b_estimate=estimates, b_error=np.full(size, error)), {"q": q}
+
+    def observe(self, values: Mapping[str, Any]) -> tuple[Data, tuple[int, ...]]:
+        data, shape = self.observe_many(values)
+        _check_error("b_estimate", data.b_estimate, data.b_error)
+        return data, shape
+
+
+def _check_error(name: str, background: ArrayLike, error: ArrayLike) -> None:
+    """The off region that the two stand for must have an exposure ratio that `onoff` would take."""
+    background, error = map(np.ravel, np.broadcast_arrays(background, error))
+    for row in np.flatnonzero(background < MIN_RATIO * error**2)[:1]:
+        advice = " If an off region was empty, give w=0 and its m to the problem onoff."
+        raise ValueError(
+            f"{name} = {background[row]:g} is too small for b_error = {error[row]:g}: the two stand for an "
+            f"off count with m = {name} / b_error^2, which must be at least {MIN_RATIO:g}."
+            + (advice if background[row] == 0 else "")
+        )

@@ -18,7 +18,7 @@ from intervalbench.methods._numerics.sides import ALL_SIDES, for_side
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
 
-from ._counts import ALL_TARGETS, BOTH_PROBLEMS, as_onoff
+from ._counts import ALL_PROBLEMS, ALL_TARGETS, as_onoff
 
 _Signal = tuple[float, float, float, float, bool]  # y, w, m, the signed z, and whether D is that of a deficit
 _Pair = tuple[float, float, float, float, float]  # the target's count and exposure, the other's, and the tie
@@ -52,7 +52,7 @@ class Profile(IntervalMethod):
     """
 
     name = "profile"
-    problems = BOTH_PROBLEMS
+    problems = ALL_PROBLEMS
     targets = ALL_TARGETS
     sides = ALL_SIDES
     bounded: bool = True

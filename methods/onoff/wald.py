@@ -7,7 +7,7 @@ from intervalbench.methods._numerics.sides import ALL_SIDES, cut_at_zero
 
 from intervalbench import Data, IntervalMethod, Intervals, Query
 
-from ._counts import ALL_TARGETS, BOTH_PROBLEMS, as_onoff, own_count
+from ._counts import ALL_PROBLEMS, ALL_TARGETS, as_onoff, own_count
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Wald(IntervalMethod):
     """
 
     name = "wald"
-    problems = BOTH_PROBLEMS
+    problems = ALL_PROBLEMS
     targets = ALL_TARGETS
     sides = ALL_SIDES
 

@@ -4,16 +4,13 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from intervalbench.methods._numerics.histogram import histogram
+from intervalbench.methods._numerics.quotients import bulk_histogram, quotient, with_infinite_ends
 from intervalbench.methods._numerics.weighted import draw_means
 from intervalbench.methods.onoff.inferential.im_sampled import IMSampled
 
 from intervalbench import Data, Distribution, Floats, Intervals, Query
 
 from .problem import OnOffCalibrated
-
-_TINY = 1e-200  # stands for an m* of 0, since a quantile cannot be interpolated beside an infinite b*
-_HUGE = 1e100  # a b* above it is infinite
 
 
 @dataclass(frozen=True)
@@ -48,23 +45,17 @@ class MeasuredIMSampled(IMSampled):
     targets = OnOffCalibrated.targets
 
     def interval(self, data: Data, query: Query) -> Intervals:
-        ends = super().interval(data, query)
-        for end in (ends.lower, ends.upper):
-            end[end > _HUGE] = np.inf
-        return ends
+        return with_infinite_ends(super().interval(data, query))
 
     def distribution(self, data: Data, query: Query) -> Distribution:
-        """A small m* gives b* a tail too long to draw, so the grid stops short of it."""
         if query.target != "b":
             return super().distribution(data, query)
-        sample = self._sample(data, query, 0)
-        finite = sample[(sample > 0) & (sample < _HUGE)]
-        return histogram(sample, 8 * np.median(finite) if len(finite) else 0.0)
+        return bulk_histogram(self._sample(data, query, 0))
 
     def _sample(self, data: Data, query: Query, row: int) -> Floats:
         roots = partial(draw_means, rng=query.rng(row), draws=self.draws, at_zero=self.zeros == "weighted")
         m: Floats = roots(data.z[row]) / data.k[row]
         if query.target == "m":
             return m
-        b = roots(data.w[row]) / np.maximum(m, _TINY)
+        b = quotient(roots(data.w[row]), m)
         return b if query.target == "b" else np.maximum(roots(data.y[row]) - b, 0.0)

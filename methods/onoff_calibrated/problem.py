@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from intervalbench import CountLaw, CountProblem, Number, Poisson, Range, Scenario
 
+CALIBRATION_COUNT = replace(ON_COUNT, meaning="the calibration count")
 _EXPOSURE = Number("the calibration count's mean for a unit of m", 25, 1e-6, 1e6)
 
 
@@ -20,7 +21,7 @@ class OnOffCalibrated(CountProblem):
     observed: ClassVar = {
         "y": ON_COUNT,
         "w": OFF_COUNT,
-        "z": replace(ON_COUNT, meaning="the calibration count"),
+        "z": CALIBRATION_COUNT,
         "k": replace(_EXPOSURE, default=None),
     }
     headers: ClassVar = HEADERS

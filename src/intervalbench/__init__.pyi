@@ -10,6 +10,7 @@ from .laws import Binomial as Binomial
 from .laws import CountLaw as CountLaw
 from .laws import Poisson as Poisson
 from .laws import SmoothLaw as SmoothLaw
+from .laws import lasting as lasting
 from .laws import poisson_window as poisson_window
 from .method import Data as Data
 from .method import Distribution as Distribution

@@ -67,13 +67,4 @@ class CountProblem(Problem):
         return Data(**self.draw_counts(scenario, size, rng), **known), self.truth(scenario)
 
     def observe(self, values: Mapping[str, Any]) -> tuple[Data, tuple[int, ...]]:
-        """Arrays are many observations, and broadcast."""
-        columns = self.checked_columns(values)
-        try:
-            shape = np.broadcast(*columns.values()).shape
-        except ValueError:
-            shapes = ", ".join(f"{name} {column.shape}" for name, column in columns.items())
-            raise ValueError(f"These shapes do not broadcast together: {shapes}.") from None
-        for name, column in columns.items():
-            columns[name] = (column if column.shape == shape else np.full(shape, column)).ravel()
-        return Data(**columns), shape
+        return self.observe_many(values)

@@ -17,7 +17,21 @@ LEFT_OUT = 1e-13  # of the probability on each side of a window; three counts th
 
 
 def lasting(rng: np.random.Generator) -> np.random.RandomState:
-    """The same bits through NumPy's frozen samplers. Those of `Generator` may change in any release."""
+    """The same bits through NumPy's frozen samplers. Those of `Generator` may change in any release.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+
+    Returns
+    -------
+    numpy.random.RandomState
+
+    Examples
+    --------
+    >>> lasting(np.random.default_rng(0)).gamma(9, size=3).shape
+    (3,)
+    """
     return np.random.RandomState(rng.bit_generator)
 
 

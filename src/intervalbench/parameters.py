@@ -60,6 +60,8 @@ class Number:
     whole : bool
     optional : bool
         Such a parameter shows in results only when it is given.
+    if_fractional : str
+        For a whole number: what to tell a user who gives a fraction.
 
     Examples
     --------
@@ -73,6 +75,7 @@ class Number:
     high: float = math.inf
     whole: bool = False
     optional: bool = False
+    if_fractional: str = ""
 
     @property
     def requirement(self) -> str:
@@ -80,6 +83,10 @@ class Number:
         if math.isfinite(self.high):
             return f"{kind} from {self.low:g} to {self.high:g}"
         return f"{kind} of at least {self.low:g}" if math.isfinite(self.low) else f"{kind} that is finite"
+
+    def advice(self, refused: float) -> str:
+        """What follows the sentence that refuses this value."""
+        return f" {self.if_fractional}" if self.if_fractional and self.low < refused < self.high else ""
 
     def allows(self, values: Floats) -> Any:
         inside = (values >= self.low) & (values <= self.high) & np.isfinite(values)
@@ -103,8 +110,9 @@ class Number:
         if flat.size and (fractional or not self._holds(flat[flat.argmin()], flat[flat.argmax()])):
             index = np.argwhere(~self.allows(array))[0]
             place = f" at index {', '.join(map(str, index))}" if array.size > 1 else ""
-            bad = number_text(array[tuple(index)])
-            raise ValueError(f"{name} ({self.meaning}) must be {self.requirement}, not {bad}{place}.")
+            bad = array[tuple(index)]
+            found = f"{number_text(bad)}{place}.{self.advice(bad)}"
+            raise ValueError(f"{name} ({self.meaning}) must be {self.requirement}, not {found}")
         return array
 
     def _plain(self, values: Any) -> NDArray[Any]:

@@ -94,9 +94,23 @@ class Problem(ABC):
             raise ValueError(f"The arrays of one data set must be equally long, not of shapes {shapes}.")
         return Data(**{name: column[None] for name, column in columns.items()}), ()
 
+    def observe_many(self, values: Mapping[str, Any]) -> tuple[Data, tuple[int, ...]]:
+        """An `observe` for which arrays are many observations, and broadcast."""
+        columns = self.checked_columns(values)
+        try:
+            shape = np.broadcast(*columns.values()).shape
+        except ValueError:
+            shapes = ", ".join(f"{name} {column.shape}" for name, column in columns.items())
+            raise ValueError(f"These shapes do not broadcast together: {shapes}.") from None
+        for name, column in columns.items():
+            columns[name] = (column if column.shape == shape else np.full(shape, column)).ravel()
+        return Data(**columns), shape
+
     def checked_columns(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Each of `observed`, checked, from `values` or else its default."""
         for name in values:
+            if name in self.misplaced:
+                raise ValueError(f"The problem {self.name} cannot use {name}. {self.misplaced[name]}")
             if name not in self.observed:
                 raise unknown(f"data for the problem {self.name}", name, self.observed)
         columns = {}

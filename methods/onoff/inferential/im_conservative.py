@@ -7,7 +7,7 @@ from intervalbench.methods._numerics.sides import ALL_SIDES
 
 from intervalbench import Data, IntervalMethod, Intervals, Query
 
-from .._counts import ALL_TARGETS, BOTH_PROBLEMS, as_onoff
+from .._counts import ALL_PROBLEMS, ALL_TARGETS, as_onoff
 from ._difference import Weights, difference_ends
 
 
@@ -32,7 +32,7 @@ class IMConservative(IntervalMethod):
     """
 
     name = "im-conservative"
-    problems = BOTH_PROBLEMS
+    problems = ALL_PROBLEMS
     targets = ALL_TARGETS
     sides = ALL_SIDES
 

@@ -10,8 +10,8 @@ from intervalbench.methods.priors import JEFFREYS, Gamma, JointJeffreys
 from intervalbench import Data, Distribution, Floats, Intervals, Query
 
 from .._bayesian import Bayesian
-from .._counts import BOTH_PROBLEMS, as_onoff
-from ..problem import OnOff
+from .._counts import ALL_PROBLEMS, as_onoff
+from ..problem import EstimatedBackground, OnOff
 from ._cells import CELLS_SHAPE, as_cells
 from ._credible import ends_by_integrals, ends_by_sums, posterior_in, tails_at
 
@@ -57,7 +57,8 @@ class Bayes(Bayesian):
 
     @property
     def problems(self) -> tuple[str, ...]:
-        return BOTH_PROBLEMS if self.b_prior == JEFFREYS else (OnOff.name,)  # a known b takes no prior
+        # A known b takes no prior.
+        return ALL_PROBLEMS if self.b_prior == JEFFREYS else (OnOff.name, EstimatedBackground.name)
 
     def interval(self, data: Data, query: Query) -> Intervals:
         rows, ends = self._posteriors(data, query), np.empty((len(data), 2))

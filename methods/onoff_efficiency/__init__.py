@@ -1,0 +1,1 @@
+"""On/off counts with a signal efficiency that a third count measures."""

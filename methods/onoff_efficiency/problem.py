@@ -1,0 +1,40 @@
+"""On/off counts, and a third count that measures the signal's efficiency."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import ClassVar
+
+from intervalbench.methods.onoff.problem import BACKGROUND, RATIO, SIGNAL, OnOff
+from intervalbench.methods.onoff_calibrated.problem import CALIBRATION_COUNT
+from numpy.typing import ArrayLike
+
+from intervalbench import CountLaw, CountProblem, Number, Poisson, Scenario
+from intervalbench.limits import MAX_COUNT, MAX_RATIO, MIN_RATIO
+
+_EFFICIENCY = Number("the efficiency", 1, MIN_RATIO, MAX_RATIO)
+_EXPOSURE = Number("the calibration count's mean for a unit of e", 25, MIN_RATIO, MAX_COUNT)
+
+
+class OnOffEfficiency(CountProblem):
+    """Y ~ Poisson(e q + b), W ~ Poisson(m b) and Z ~ Poisson(k e), with m and k known."""
+
+    name = "onoff-efficiency"
+    parameters: ClassVar = {"q": SIGNAL, "b": BACKGROUND, "m": RATIO, "e": _EFFICIENCY, "k": _EXPOSURE}
+    observed: ClassVar = {**OnOff.observed, "z": CALIBRATION_COUNT, "k": replace(_EXPOSURE, default=None)}
+    headers: ClassVar = OnOff.headers
+    ratios: ClassVar = OnOff.ratios
+    misplaced: ClassVar = OnOff.misplaced
+    targets = ("q",)
+    default_methods = ("im-sampled", "wald", "profile")
+    default_box: ClassVar = OnOff.default_box
+
+    def laws(self, scenario: Scenario) -> Mapping[str, CountLaw]:
+        q, b, m, e, k = (scenario[name] for name in "qbmek")
+        return {"y": Poisson(e * q + b), "w": Poisson(m * b), "z": Poisson(k * e)}
+
+    def truth(self, scenario: Scenario) -> Mapping[str, ArrayLike]:
+        return {"q": scenario["q"]}
+
+    def missing(self, name: str) -> str:
+        advice = " An efficiency e with the relative error r is z = 1/r^2, rounded, and k = z/e."
+        return super().missing(name) + (advice if name in ("z", "k") else "")
