@@ -20,7 +20,7 @@ def coverage_text(coverage: float, level: float, digits: int | None = None) -> s
 
 def bound_text(bound: float, level: float, upwards: bool, digits: int | None = None) -> str:
     """Rounded outwards, so that what is printed is still a bound, and on the same side of the level."""
-    for places in range(digits or coverage_digits(level), 14):
+    for places in range(min(digits or coverage_digits(level), 15), 16):
         rounded = (math.ceil if upwards else math.floor)(round(bound * 10**places, 4)) / 10**places
         if (rounded < level) == (bound < level):
             break

@@ -47,12 +47,12 @@ def verdict(selection: Selection) -> Iterator[str]:
         verb = "holds its" if len(holding) == 1 else "hold their"
         yield f"{_listed(list(holding['method']))} {verb} {claim} {where}."
     if len(unsure):
-        yield f"No shortfall found for {_listed(list(unsure['method']))}, at the {claim}."
         lows = [
-            f"{bound_text(row['worst_at_least'], selection.level, upwards=False)} for {row['method']}"
+            bound_text(row["worst_at_least"], selection.level, upwards=False) + f" for {row['method']}"
             for row in unsure.to_dict("records")
         ]
-        yield f"That rests on a simulation: coverage could be as low as {_listed(lows)}."
+        yield f"No shortfall found for {_listed(list(unsure['method']))} at the {claim}, by simulation alone."
+        yield f"Coverage could be as low as {_listed(lows)}."
     if len(short) == len(table):
         yield f"No method holds its {claim} {where}."
     else:
