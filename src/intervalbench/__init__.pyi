@@ -19,6 +19,7 @@ from .method import Intervals as Intervals
 from .method import Query as Query
 from .method import Refusal as Refusal
 from .observe.interval import interval as interval
+from .observe.table import interval_table as interval_table
 from .parameters import Choice as Choice
 from .parameters import Number as Number
 from .parameters import Range as Range

@@ -111,7 +111,7 @@ class Number:
         """Without the units and masks that `np.asarray` would drop in silence, or a TypeError."""
         if isinstance(values, list | tuple) and not {type(one) for one in values} <= {int, float}:
             return np.array([self._plain(one) for one in values])
-        scale = _scale_of(values.unit) if hasattr(values, "unit") else 1
+        scale = scale_of(values.unit) if hasattr(values, "unit") else 1
         # A masked cell has no value, whatever lies under the mask.
         given = np.asarray(values.astype(float).filled(np.nan) if hasattr(values, "filled") else values)
         if given.dtype.kind == "O":
@@ -134,9 +134,9 @@ class Number:
         return self.low <= least and most <= self.high and least > -1e308 and most < 1e308
 
 
-def _scale_of(unit: Any) -> float:
+def scale_of(unit: Any) -> float:
     """An astropy unit as a number, such as 60 for hours over minutes. Counts are pure numbers too."""
-    if unit is None or str(unit) in ("ct", "ph"):
+    if unit is None or str(unit) in ("ct", "ph", "counts", "events"):
         return 1
     try:
         return float(unit.to(""))

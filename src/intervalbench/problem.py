@@ -86,6 +86,10 @@ class Problem(ABC):
         """A note, by row, for each observation that no scenario explains."""
         return {}
 
+    def noise(self, data: Data, target: str) -> ArrayLike:
+        """A floor on each observation's standard error. An interval far shorter than it gets a note."""
+        return 0
+
     def observe(self, values: Mapping[str, Any]) -> tuple[Data, tuple[int, ...]]:
         """Users' own data as a batch, and the shape of the answer. By default, arrays are one data set."""
         columns = self.checked_columns(values)
@@ -97,8 +101,11 @@ class Problem(ABC):
     def checked_columns(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Each of `observed`, checked, from `values` or else its default."""
         for name in values:
+            if name in self.misplaced:
+                raise ValueError(f"The problem {self.name} cannot use {name}. {self.misplaced[name]}")
             if name not in self.observed:
                 raise unknown(f"data for the problem {self.name}", name, self.observed)
+        _require_one_index(values)
         columns = {}
         for name, column in self.observed.items():
             value = values.get(name, column.default)
@@ -111,3 +118,14 @@ class Problem(ABC):
         """What to tell a user who left out this column or parameter."""
         meaning = {**self.parameters, **self.observed}[name].meaning
         return f"The problem {self.name} needs {name} ({meaning})."
+
+
+def _require_one_index(values: Mapping[str, Any]) -> None:
+    """pandas pairs values by label and we pair them by position, so the two must agree."""
+    labelled = [name for name, value in values.items() if hasattr(value, "iloc")]
+    for name in labelled[1:]:
+        if not values[name].index.equals(values[labelled[0]].index):
+            raise ValueError(
+                f"{labelled[0]} and {name} have different indexes. Take them from one DataFrame to pair "
+                "them by label, or use .to_numpy() to pair them by position."
+            )

@@ -1,5 +1,6 @@
 """`intervalbench interval`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from .shared import Format, Texts, repeatable
 
 def interval(
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE.csv]", help="A table with one observation a row.")
+        Path | None, typer.Argument(metavar="[FILE]", help="CSV, ECSV or FITS, with one observation a row.")
     ] = None,
     y: Annotated[Texts, repeatable("--y", "VALUES", "The on count.")] = None,
     w: Annotated[Texts, repeatable("--w", "VALUES", "The off count.")] = None,
@@ -41,12 +42,13 @@ def interval(
         Path | None, typer.Option(metavar="FILE", help="Draw the distributions: .pdf, .svg or .png.")
     ] = None,
 ) -> None:
-    """Each method's interval for your own counts."""
+    """Intervals for your own counts. Without --method, by the problem's safest method."""
     from ..observe.answers import answer
-    from ..observe.columns import Observations, read_observations
+    from ..observe.columns import read_observations
+    from ..observe.rows import Observations
     from ..report import terminal
 
-    asked = shared.plan(method, plugin, problem, level, target, side, seed)
+    asked = shared.plan(method, plugin, problem, level, target, side, seed, own_data=True)
     if b and "b" not in asked.problem.observed:
         raise ValueError("--b is a background that is known exactly. Add --problem known-background.")
     texts = shared.assignments("--set", set_, y=y, w=w, m=m, b=b)
@@ -64,7 +66,11 @@ def interval(
     if plot:
         from ..report.distributions import save_distributions
 
-        save_distributions(asked, observations.values, plot)
+        drawn = asked
+        if not method:  # the method for users' own data may have no distribution, so the default ones join it
+            usual = shared.plan(None, plugin, problem, level, target, side, seed)
+            drawn = replace(asked, methods=(*asked.methods, *(one for one in usual.methods if one.label not in asked.labels)))
+        save_distributions(drawn, observations.values, plot)
     answers = answer(asked, observations)
     form = form or (Format.csv if file else Format.table)
     if form is not Format.table:

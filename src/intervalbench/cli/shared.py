@@ -89,6 +89,7 @@ def plan(
     side: str,
     seed: int = 0,
     exact: bool = False,
+    own_data: bool = False,
 ) -> Plan:
     from ..engine.plan import make_plan
     from ..registry.lookup import load_plugin
@@ -101,6 +102,7 @@ def plan(
         side=side,
         seed=seed,
         exact=exact,
+        own_data=own_data,
         plugins=[load_plugin(file) for file in plugins or ()],
     )
 

@@ -34,6 +34,7 @@ class Plan:
     methods: tuple[IntervalMethod, ...] = ()  # none in a study that was loaded
     scenarios: Scenarios = field(default_factory=Scenarios)  # none for a box, or for users' own data
     replicates: int | None = None  # None for exact sums
+    caveat: str = ""  # on a method for users' own data that they did not choose
 
     @property
     def seed(self) -> int:
@@ -76,8 +77,12 @@ def make_plan(
     exact: bool = False,
     seed: int = 0,
     plugins: Iterable[Source] = (),
+    own_data: bool = False,
 ) -> Plan:
-    """With no `methods`, those of the problem's default ones that can do the job, and those of `plugins`."""
+    """With no `methods`, those of the problem's default ones that can do the job, and those of `plugins`.
+
+    For `own_data`, the method that the problem names for it stands in for the default ones.
+    """
     problem = get_problem(problem)
     queries = make_queries(problem, level, target, side, seed)
 
@@ -89,9 +94,10 @@ def make_plan(
             require_tabled(problem, method, "exact coverage")
         return method
 
+    own = problem.own_data_method(side) if own_data and methods is None else None
     if methods is None:
         served = [name for name, entry in methods_for(problem.name).items() if entry.default]
-        defaults, able = problem.default_methods or served, []
+        defaults, able = [own] if own else problem.default_methods or served, []
         for name in defaults:
             with suppress(ValueError):
                 able.append(checked(name))
@@ -103,7 +109,8 @@ def make_plan(
         if by_label.setdefault(method.label, method) != method:
             raise ValueError(f"Two different methods are both labelled {method.label!r}. Rename one.")
     randomized = tuple(label for label, method in by_label.items() if method.randomized)
-    return Plan(problem, queries, tuple(by_label), randomized, tuple(by_label.values()))
+    caveat = problem.own_data_caveat if own else ""
+    return Plan(problem, queries, tuple(by_label), randomized, tuple(by_label.values()), caveat=caveat)
 
 
 def require_tabled(problem: Problem, method: IntervalMethod, job: str) -> CountProblem:

@@ -1,6 +1,7 @@
 """Several methods on users' own observations, as one table."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -9,15 +10,15 @@ import pandas as pd
 
 from ..engine.evaluate import evaluate, failure_text
 from ..engine.plan import Plan
-from ..messages import describe, number_text
-from ..method import Data, Intervals
+from ..messages import describe
+from ..method import Data, IntervalMethod, Intervals, Query, Refusal
 from ..progress import track
-from .columns import Observations
-
+from .notes import contradiction_text, flaws, share
+from .rows import Observations, beside
 
 @dataclass(frozen=True)
 class Answers:
-    frame: pd.DataFrame  # a row for each observation, query and method
+    frame: pd.DataFrame  # a row for each observation, query and method, indexed by observation
     keys: list[str]  # the columns that say which observation and query a row is about
     title: str
     remarks: list[str]
@@ -27,70 +28,63 @@ class Answers:
 def answer(plan: Plan, observations: Observations) -> Answers:
     problem, queries = plan.problem, plan.queries
     data, shape = problem.observe(observations.values)
-    parts, remarks, failures = [], [], []
+    solve = _evaluate_each if shape and observations.rows is not None else evaluate
+    contradictions = problem.contradictions(data)
+    parts, failures = [], observations.failures()
+    remarks = [text for text in (plan.caveat, contradiction_text(contradictions, data)) if text]
     for query, method in track(list(product(queries, plan.methods)), "methods"):
-        ends = evaluate(method, data, query)
-        width = ends.lower.size // len(data)
-        part: dict[str, Any] = {"observation": np.repeat(np.arange(len(data)), width)}
-        part |= {name: getattr(query, name) for name in ("target", "level") if _varies(plan, name)}
-        part |= {"point": np.tile(np.arange(width), len(data))} if ends.lower.ndim > 1 else {}
-        part |= {"method": method.label, "lower": ends.lower.ravel(), "upper": ends.upper.ravel()}
-        part |= {"empty": ends.empty.ravel()}
-        if ends.errors:
-            part["error"] = np.repeat([ends.errors.get(row, "") for row in range(len(data))], width)
-            failures.append(failure_text(method, data, ends))
-        parts.append(pd.DataFrame(part))
-        remarks += _remarks(method.label, ends)
-    frame = pd.concat(parts).sort_values("observation", kind="stable", ignore_index=True)
-    frame = frame if frame["empty"].any() else frame.drop(columns="empty")
-    frame = frame[
-        sorted(frame.columns, key=lambda name: name in ("method", "lower", "upper", "empty", "error"))
-    ]
-    inputs = _inputs(observations, data, shape).iloc[frame.pop("observation")].reset_index(drop=True)
-    inputs.columns = pd.Index(_unlike(list(inputs.columns), set(frame.columns)))
-    asked = {
-        name: getattr(queries[0], name) for name in ("target", "side", "level") if not _varies(plan, name)
+        ends = solve(method, data, query)
+        notes = dict(contradictions)
+        for what, found in flaws(problem, data, query, ends).items():
+            rows = np.unique(np.nonzero(found)[0]).tolist()
+            notes |= {row: f"{notes.get(row, '')} The interval {what}.".lstrip() for row in rows}
+            remarks += [f"Note{share(len(rows), data)}: the interval of {method.label} {what}."] * bool(rows)
+        parts.append(_part(observations, method, query, ends, notes))
+        failures += [failure_text(method, data, ends)] if ends.errors else []
+    results = pd.concat(parts).sort_index(kind="stable")
+    asked = {name: {getattr(query, name) for query in queries} for name in ("target", "side", "level")}
+    varying = [name for name in asked if len(asked[name]) > 1] + ["point"] * ("point" in results)
+    needed = [name for name in ("empty", "error") if results[name].astype(bool).any()]
+    order = dict.fromkeys([*varying, "method", "lower", "upper", *needed, "side", "level", "note"])
+    inputs = observations.inputs(data, shape)
+    frame = beside(inputs, results[list(order)], yielding=("side", "level", "note"))
+    fixed = {name: getattr(queries[0], name) for name in asked if name not in varying}
+    keys = list(frame.columns[: inputs.shape[1] + len(varying)])
+    return Answers(frame, keys, f"{problem.name}, {describe(fixed)}", list(dict.fromkeys(remarks)), failures)
+
+
+def _evaluate_each(method: IntervalMethod, data: Data, query: Query) -> Intervals:
+    """As `evaluate`, but a refusal fails only the rows that cause it."""
+    try:
+        return evaluate(method, data, query)
+    except Refusal as refusal:
+        if len(data) == 1:
+            return Intervals.failure(str(refusal))
+    half = len(data) // 2
+    later = replace(query, first_row=query.first_row + half)
+    return Intervals.concatenate(
+        [_evaluate_each(method, data[:half], query), _evaluate_each(method, data[half:], later)]
+    )
+
+
+def _part(
+    observations: Observations,
+    method: IntervalMethod,
+    query: Query,
+    ends: Intervals,
+    notes: Mapping[int, str],
+) -> pd.DataFrame:
+    """One method's answers to one query, indexed by observation."""
+    size, points = len(ends.lower), int(np.prod(ends.lower.shape[1:]))
+    rows = np.arange(size + len(observations.gaps))
+    columns: dict[str, Any] = {name: getattr(query, name) for name in ("target", "side", "level")}
+    columns |= {"point": np.tile(np.arange(points), len(rows))} if ends.lower.ndim > 1 else {}
+    columns |= {
+        "method": method.label,
+        "lower": observations.spread(ends.lower, np.nan).ravel(),
+        "upper": observations.spread(ends.upper, np.nan).ravel(),
+        "empty": observations.spread(ends.empty, False).ravel(),
+        "error": observations.errors(ends.errors, size).repeat(points),
+        "note": observations.messages(notes, size).repeat(points),
     }
-    title = f"{problem.name}, {describe(asked)}"
-    keys = [*inputs.columns, *(name for name in ("target", "level", "point") if name in frame)]
-    return Answers(pd.concat([inputs, frame], axis=1), keys, title, list(dict.fromkeys(remarks)), failures)
-
-
-def _varies(plan: Plan, name: str) -> bool:
-    return len({getattr(query, name) for query in plan.queries}) > 1
-
-
-def _inputs(observations: Observations, data: Data, shape: tuple[int, ...]) -> pd.DataFrame:
-    """What stands beside each answer: the file's row, or else the values that were typed."""
-    if shape and observations.rows is not None:
-        return observations.rows
-    columns = {
-        name: list(map(number_text, column)) for name, column in vars(data).items() if column.ndim == 1
-    }
-    return pd.DataFrame(columns, index=range(len(data)))
-
-
-def _unlike(names: list[str], taken: set[str]) -> list[str]:
-    """A user's column keeps its data even when its name is one of ours, or is used twice."""
-    renamed = []
-    for name in names:
-        while name in taken:
-            name += "_input"
-        taken.add(name)
-        renamed.append(name)
-    return renamed
-
-
-def _remarks(label: str, ends: Intervals) -> list[str]:
-    remarks = []
-    for rows, what in (
-        (
-            (ends.lower == ends.upper) & ~ends.empty,
-            "has collapsed to a point, which is not a precise measurement",
-        ),
-        (ends.empty, "is empty"),
-    ):
-        if found := np.count_nonzero(rows):
-            where = f" for {found:,} of {rows.size:,} observations" if rows.size > 1 else ""
-            remarks.append(f"Note{where}: the interval of {label} {what}.")
-    return remarks
+    return pd.DataFrame(columns, index=rows.repeat(points))

@@ -1,33 +1,27 @@
-"""Users' own observations in a file: which column is which."""
+"""Users' own observations in a table: which column is which."""
 
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from ..count_problem import CountProblem
 from ..messages import number_text, unknown
 from ..method import Floats
 from ..parameters import Number
 from ..problem import Problem
-from .sheet import SEPARATORS, Sheet, decimal_mark, is_ambiguous, plain_number, read_sheet
+from .cells import Cells
+from .rows import Observations
+from .sheet import Sheet
+from .sources import read_sheet
 
 _EXPOSURE = Number("an exposure", low=0)
 
 
-@dataclass(frozen=True)
-class Observations:
-    values: dict[str, Any]
-    rows: pd.DataFrame | None = None  # the file's own cells, as text
-    reading: str = ""  # how the file was understood
-
-
 def read_observations(
-    file: Path,
+    source: Any,
     problem: Problem,
     given: Mapping[str, Any],
     named: Mapping[str, str],
@@ -40,45 +34,67 @@ def read_observations(
             raise unknown("role of a column", role, roles)
     if decimal not in (None, ".", ","):
         raise unknown("decimal mark", decimal, ["'.'", "','"])
-    sheet = read_sheet(file, lambda cells: sum(map(bool, _matches(cells, problem, roles, named).values())))
+    sheet = read_sheet(
+        source, lambda header: [found[0] for found in _matches(header, problem, roles, named).values() if found]
+    )
+    _refuse_misplaced(sheet, problem, named)
     matches = _matches(sheet.header, problem, roles, named)
-    places = _choose(file, sheet.header, problem, matches, given, named)
-    if not sheet.row_numbers:
-        raise ValueError(f"{file} has a header and no observations.")
-    used = [sheet.columns[place] for place in places.values()]
-    mark = decimal or decimal_mark(used)
-    # Other columns may hold anything, such as a list "1,2": they can only confirm what semicolons suggest.
-    if not mark and sheet.separator == ";" and decimal_mark(sheet.columns) == ",":
-        mark = ","
-    cells = _Cells(file, sheet, mark)
-    values = {
-        role: cells.numbers(place, problem.observed.get(role, _EXPOSURE)) for role, place in places.items()
-    }
-    # Exposures add up, but a ratio that stands in one column does not.
-    ratios = {way[0] for name in problem.ratios for way in _ways(problem, name) if len(way) == 1}
-    if len(values) > 2 and values.keys() & ratios and all(map(_ends_in_sum, values.values())):
-        raise ValueError(
-            f"{file}, row {sheet.row_numbers[-1]} is the total of those above, but ratios do not add up. "
-            "Delete it, or give it the ratio of the total exposures."
-        )
-    headers = {role: sheet.header[place] for role, place in places.items()}
-    reading = [f"{role} = {header}" for role, header in headers.items() if role in problem.observed]
-    for name, ways in problem.ratios.items():
-        for above, below in (way for way in ways if way[1] in values):
-            reading.append(formula := f"{name} = {headers[above] if above else 1}/{headers[below]}")
-            with np.errstate(all="ignore"):
-                values[name] = (values.pop(above) if above else 1) / values.pop(below)
-            cells.check(values[name], problem.observed[name], places[below], formula)
+    places = _choose(sheet.name, sheet.header, problem, matches, given, named)
+    if not (rows := len(sheet.cells)):
+        raise ValueError(f"{sheet.name} has a header and no observations.")
+    cells = Cells.of(sheet, places.values(), decimal)
+    read = {role: cells.numbers(place, problem.observed.get(role, _EXPOSURE)) for role, place in places.items()}
+    values, reading = _values(cells, problem, places, read)
+    _refuse_total(sheet, problem, read)
+    gaps = _gaps(cells, problem, places, read)
     for name, value in given.items():
         if np.size(value) > 1 or name in named:
-            raise ValueError(f"With a file, give {name} as one value for every row or as a column, not both.")
+            raise ValueError(f"With a table, give {name} as one value for every row or as a column, not both.")
         shadowed = [role for way in _ways(problem, name) for role in way]
         unused = "".join(f", not {sheet.header[i]}" for role in shadowed for i in matches.get(role, ()))
-        reading.append(f"{name} = {number_text(value)} as given{unused}")
-    layout = SEPARATORS[sheet.separator] + (" and decimal commas" if mark == "," else "")
-    rows = len(sheet.row_numbers)
-    summary = f"Read {rows:,} {'row' if rows == 1 else 'rows'} of {file} ({layout}): {', '.join(reading)}."
-    return Observations(values | dict(given), cells.kept(set(places.values())), summary)
+        reading.append(f"{name} = {number_text(value) if np.isscalar(value) else value} as given{unused}")
+    layout = sheet.layout + (" and decimal commas" if cells.mark == "," else "")
+    summary = f"Read {rows:,} {'row' if rows == 1 else 'rows'} of {sheet.name} ({layout}): {', '.join(reading)}."
+    complete = {name: np.delete(column, list(gaps)) for name, column in values.items()}
+    return Observations(complete | dict(given), cells.kept(places.values()), gaps, summary)
+
+
+def _values(
+    cells: Cells, problem: Problem, places: Mapping[str, int], read: Mapping[str, Floats]
+) -> tuple[dict[str, Floats], list[str]]:
+    """The problem's data from the columns that were read, checked, and how each was come by."""
+    headers = {role: cells.sheet.header[place] for role, place in places.items()}
+    values, reading = {}, []
+    for role, place in places.items():
+        column, kind = read[role], problem.observed.get(role, _EXPOSURE)
+        if role in problem.observed:
+            column = values[role] = column * cells.scale(place)
+            reading.append(f"{role} = {headers[role]}")
+        cells.check(column, column, kind, place, kind.meaning)
+    for name, ways in problem.ratios.items():
+        for above, below in (way for way in ways if way[1] in read):
+            top = read[above] if above else 1
+            scale = cells.scale(places[above], places[below]) if above else 1 / cells.scale(places[below])
+            formula = f"{name} = {headers[above] if above else 1}/{headers[below]}"
+            reading.append(formula + (f" times {scale:g} for the units" if scale != 1 else ""))
+            with np.errstate(all="ignore"):
+                values[name] = top * scale / read[below]
+            cells.check(values[name], top + read[below], problem.observed[name], places[below], formula)
+    return values, reading
+
+
+def _gaps(
+    cells: Cells, problem: Problem, places: Mapping[str, int], read: Mapping[str, Floats]
+) -> dict[int, str]:
+    """Why each row with an empty cell has no answer. Where the rows are one data set, it has none at all."""
+    gaps: dict[int, str] = {}
+    for role, place in places.items():
+        reason = f"The cell under {cells.sheet.header[place]} is empty."
+        for row in np.flatnonzero(np.isnan(read[role])).tolist():
+            if not isinstance(problem, CountProblem):
+                raise cells.error(row, place, "it is empty.")
+            gaps.setdefault(row, reason)
+    return gaps
 
 
 def _ways(problem: Problem, name: str) -> list[tuple[str, ...]]:
@@ -89,8 +105,28 @@ def _ways(problem: Problem, name: str) -> list[tuple[str, ...]]:
     ]
 
 
+def _refuse_misplaced(sheet: Sheet, problem: Problem, named: Mapping[str, str]) -> None:
+    advice = {_plain(header): text for header, text in problem.misplaced.items()}
+    for header in sheet.header:
+        if _plain(header) in advice and _plain(header) not in map(_plain, named.values()):
+            raise ValueError(
+                f"{sheet.name} has the column {header}, which the problem {problem.name} cannot use. "
+                f"{advice[_plain(header)]} To do without it, delete or rename the column."
+            )
+
+
+def _refuse_total(sheet: Sheet, problem: Problem, values: Mapping[str, Floats]) -> None:
+    """Exposures add up, but a ratio that stands in one column does not."""
+    ratios = {way[0] for name in problem.ratios for way in _ways(problem, name) if len(way) == 1}
+    if len(values) > 2 and values.keys() & ratios and all(map(_ends_in_sum, values.values())):
+        raise ValueError(
+            f"{sheet.name}, row {sheet.cells.index[-1]} is the total of those above, but ratios do not add "
+            "up. Delete it, or give it the ratio of the total exposures."
+        )
+
+
 def _ends_in_sum(column: Floats) -> bool:
-    return len(column) > 2 and column[-1] > 0 and math.isclose(column[-1], column[:-1].sum(), rel_tol=1e-3)
+    return len(column) > 2 and column[-1] > 0 and math.isclose(column[-1], np.nansum(column[:-1]), rel_tol=1e-3)
 
 
 def _plain(header: str) -> str:
@@ -114,7 +150,7 @@ def _matches(
 
 
 def _choose(
-    file: Path,
+    file: str,
     header: list[str],
     problem: Problem,
     matches: dict[str, list[int]],
@@ -151,56 +187,3 @@ def _choose(
             f"Every value is given as an option, so {file} would not be used. Leave out one or the other."
         )
     return places
-
-
-@dataclass(frozen=True)
-class _Cells:
-    file: Path
-    sheet: Sheet
-    shown_mark: str | None  # None when no cell settles it
-
-    @property
-    def mark(self) -> str:
-        return self.shown_mark or "."
-
-    def numbers(self, place: int, column: Number) -> Floats:
-        cells, read = self.sheet.columns[place], {}
-        for cell in dict.fromkeys(cells):
-            if not self.shown_mark and ("," in cell or self.sheet.separator == ";") and is_ambiguous(cell):
-                problem = (
-                    f"{cell} could have a decimal mark or a thousands separator. Say which with --decimal."
-                )
-                raise self._error(cells.index(cell), place, problem)
-            if (text := plain_number(cell, self.mark)) is None:
-                kind = (
-                    f"a number with the decimal mark {self.mark!r}"
-                    if re.search(r"\d[.,]", cell)
-                    else "a number"
-                )
-                raise self._error(
-                    cells.index(cell), place, f"{cell!r} is not {kind}." if cell else "it is empty."
-                )
-            read[cell] = float(text)
-        values = np.array([read[cell] for cell in cells])
-        self.check(values, column, place, column.meaning)
-        return values
-
-    def check(self, values: Floats, column: Number, place: int, what: str) -> None:
-        for row in np.flatnonzero(~column.allows(values))[:1].tolist():
-            raise self._error(
-                row, place, f"{what} must be {column.requirement}, not {number_text(values[row])}."
-            )
-
-    def kept(self, used: set[int]) -> pd.DataFrame:
-        """Every column as text. Numbers that were read, and decimal commas, are written as results are."""
-        columns: list[Any] = list(self.sheet.columns)
-        for place, cells in enumerate(columns):
-            if place in used or (self.mark == "," and not any("." in cell for cell in cells)):
-                plain = [cell and plain_number(cell, self.mark) for cell in cells]
-                if None not in plain:
-                    columns[place] = plain
-        return pd.DataFrame(dict(enumerate(columns)), dtype=object).set_axis(self.sheet.header, axis=1)
-
-    def _error(self, row: int, place: int, problem: str) -> ValueError:
-        where = f"row {self.sheet.row_numbers[row]}, column {self.sheet.header[place]}"
-        return ValueError(f"{self.file}, {where}: {problem}")

@@ -7,11 +7,12 @@ from ..engine.evaluate import evaluate, failure_text
 from ..engine.plan import make_query
 from ..method import Intervals
 from ..problem import Problem
-from ..registry.lookup import MethodLike, get_method, get_problem
+from ..registry.lookup import MethodLike, get_method, get_problem, methods_for
+from .notes import contradiction_text
 
 
 def interval(
-    method: MethodLike,
+    method: MethodLike | None = None,
     /,
     *,
     problem: Problem | str = "onoff",
@@ -28,15 +29,17 @@ def interval(
 
     Parameters
     ----------
-    method : str or IntervalMethod
-        A name, a name with options, or an instance.
+    method : str or IntervalMethod, optional
+        A name, a name with options, or an instance. By default, the problem's method for users' own data,
+        with a warning if that has a caveat, or if the data contradict the model.
     problem : str or Problem
     level : float
     target : str, optional
     side : {"two-sided", "upper", "lower"}
     seed : int
     **observed
-        The problem's data. For counts, arrays are many observations, and broadcast.
+        The problem's data. For counts, arrays are many observations, and broadcast. Series must have
+        the same index.
 
     Returns
     -------
@@ -50,11 +53,14 @@ def interval(
     0.000 8.798
     """
     problem = get_problem(problem)
-    chosen = get_method(method, problem.name)
     query = make_query(problem, level, target, side, seed)
+    chosen = get_method(_own_data_method(problem, side) if method is None else method, problem.name)
     chosen.check_supports(query)
     data, shape = problem.observe(observed)
     ends = evaluate(chosen, data, query)
+    if method is None:
+        for remark in filter(None, [problem.own_data_caveat, contradiction_text(problem.contradictions(data), data)]):
+            warnings.warn(remark, RuntimeWarning, stacklevel=2)
     if ends.errors:
         warnings.warn(failure_text(chosen, data, ends), RuntimeWarning, stacklevel=2)
     full = shape + ends.lower.shape[1:]
@@ -62,3 +68,9 @@ def interval(
     ends.empty = ends.empty.reshape(full)[()]
     ends.diagnostics = {name: values.reshape(shape)[()] for name, values in ends.diagnostics.items()}
     return ends
+
+
+def _own_data_method(problem: Problem, side: str) -> str:
+    if name := problem.own_data_method(side):
+        return name
+    raise ValueError(f"Name a method for the problem {problem.name}: {', '.join(sorted(methods_for(problem.name)))}.")

@@ -1,107 +1,131 @@
-"""A table as people and spreadsheets save it: any usual separator or decimal mark, titles, empty rows."""
+"""A table as people and spreadsheets save it: any usual separator, with titles, comments and empty rows."""
 
 import csv
-import io
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
 
-from ..limits import MAX_FILE_BYTES
+import pandas as pd
 
-SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
-_HEADER_WITHIN = 200  # rows
-_AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 is one and a bit, or over a thousand
-_NUMBER = {
-    mark: re.compile(
-        rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}'\u2019\s]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
-    )
-    for mark, group in (".,", ",.")
-}
+from .numerals import is_numeral
+
+_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+_HEADER_WITHIN = 200  # lines that are not comments
+_HEADER_SPAN = 10  # lines: a spreadsheet's header may have line breaks in its cells
+
+Locator = Callable[[list[str]], list[int]]  # which of these headers are known ones
+_Row = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
 class Sheet:
-    separator: str
-    header: list[str]
-    columns: list[tuple[str, ...]]  # cells without the spaces around them
-    row_numbers: list[int]  # as a spreadsheet shows them
+    """Any source of observations, before its columns have roles."""
+
+    name: str
+    layout: str
+    cells: pd.DataFrame  # indexed as the user counts its rows; text has no spaces around it
+    separator: str = ""  # none where the columns have types
+    units: Mapping[str, str] = field(default_factory=dict)  # by header
+    lost_units: frozenset[str] = frozenset()  # headers whose units were stated and cannot be read
+
+    @property
+    def header(self) -> list[str]:
+        return list(map(str, self.cells.columns))
 
 
-def read_sheet(file: Path, likeness: Callable[[list[str]], int]) -> Sheet:
-    """The header is the first row near the top that `likeness` scores highest, under any separator."""
-    if (size := file.stat().st_size) > MAX_FILE_BYTES:
-        raise ValueError(f"{file} has {size:,} bytes; the limit is {MAX_FILE_BYTES:,}. Split it.")
+def read_delimited(name: str, text: str, locate: Locator) -> Sheet:
+    lines = [line + "\n" for line in text.split("\n")]
     try:
-        text = file.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise ValueError(f"{file} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
-    try:
-        candidates = [
-            (
-                (likeness(cells), not _is_comment(cells), len(cells) > 1 and separator != " ", -number),
-                separator,
-                number,
-                cells,
-            )
-            for separator in SEPARATORS
-            for number, cells in islice(_rows(text[:100_000], separator, strict=False), _HEADER_WITHIN)
-        ]
-        if not candidates:
-            raise ValueError(f"{file} is empty.")
-        _, separator, start, header = max(candidates, key=lambda candidate: candidate[0])
-        rows = [(number, cells) for number, cells in _rows(text, separator, strict=True) if number > start]
+        separator, start, header = _find_header(name, lines, locate)
+        rows = list(_body(lines, start, separator, len(header), locate(header)))
     except csv.Error as error:
-        raise ValueError(f"{file} is not a readable table: {error}. Look for a stray quote.") from None
-    rows = [row for row in rows if row[1] != header and not _is_comment(row[1])]  # joined files repeat it
-    if separator == " " and header[0] == "#":  # as numpy.savetxt writes a header
-        header = header[1:]
-    header[0] = header[0].removeprefix("# ")
+        raise ValueError(f"{name} is not a readable table: {error}. Look for a stray quote.") from None
+    rows = [row for row in rows if row[1] != header]  # joined files repeat it
     for number, cells in rows:
         if len(cells) != len(header):
             # Between spaces an empty cell leaves no trace, so the others would move under the wrong headers.
             if any(cells[len(header) :]) or (separator == " " and len(cells) < len(header)):
-                raise ValueError(f"{file}, row {number}: {len(cells)} cells under {len(header)} headers.")
+                raise ValueError(f"{name}, row {number}: {len(cells)} cells under {len(header)} headers.")
             cells[:] = (cells + [""] * len(header))[: len(header)]
-    columns = list(zip(*(cells for _, cells in rows), strict=True)) or [()] * len(header)
-    used = [place for place, name in enumerate(header) if name or any(columns[place])]
-    return Sheet(separator, [header[i] for i in used], [columns[i] for i in used], [row[0] for row in rows])
+    table = pd.DataFrame([row[1] for row in rows], [row[0] for row in rows], header, dtype=object)
+    used = [place for place, title in enumerate(header) if title or any(table.iloc[:, place])]
+    return Sheet(name, _SEPARATORS[separator], table.iloc[:, used], separator)
 
 
-def decimal_mark(columns: Iterable[Iterable[str]]) -> str | None:
-    """The mark of the first cell that can be read only one way."""
-    for column in columns:
-        for cell in dict.fromkeys(column):
-            marks = [mark for mark in ".," if not cell.isdigit() and _NUMBER[mark].fullmatch(cell)]
-            if len(marks) == 1:
-                return marks[0]
-    return None
+def _find_header(name: str, lines: list[str], locate: Locator) -> tuple[str, int, list[str]]:
+    """The separator, line and cells of the first row near the top with the most known headers.
+
+    A comment is the header, as numpy.savetxt writes it, only if it fits the data and no other row will do.
+    """
+    plain = list(islice((i for i, line in enumerate(lines) if not _looks_commented(line)), _HEADER_WITHIN))
+    comments = [i for i in range(max(plain, default=0)) if lines[i].lstrip().startswith("#")]
+    candidates = []
+    for separator in _SEPARATORS:
+        rows = {i: _split(lines[i : i + _HEADER_SPAN], separator) for i in plain}
+        for i in comments:
+            cells = _split([re.sub(r"^\s*#+ *", "", lines[i])], separator)
+            below = next(rows[j] for j in plain if j > i)
+            if len(cells) == len(below) and any(map(is_numeral, below)):
+                rows[i] = cells if cells[0] else ["#", *cells[1:]]
+        for i, cells in rows.items():
+            known, is_plain = len(locate(cells)), not _looks_commented(lines[i])
+            divided = len(cells) > 1 and separator != " "
+            rank = (min(known, 2), is_plain, known, divided, -i if is_plain else i)
+            candidates += [(rank, separator, i, cells)] * any(cells)
+    if not candidates:
+        raise ValueError(f"{name} is empty.")
+    return max(candidates, key=lambda candidate: candidate[0])[1:]
 
 
-def is_ambiguous(cell: str) -> bool:
-    return bool(_AMBIGUOUS.fullmatch(cell))
+def _looks_commented(line: str) -> bool:
+    """Or blank. A spreadsheet puts quotes around a comment that holds its separator."""
+    return line.lstrip().removeprefix('"')[:1] in ("#", "")
 
 
-def plain_number(cell: str, mark: str) -> str | None:
-    """The cell with a decimal point and no grouping, or None if it is no number."""
-    if cell.replace(mark, "", 1).isdecimal():
-        return cell.replace(",", ".")
-    if not _NUMBER[mark].fullmatch(cell):
-        return None
-    return re.sub(rf"[^-+\deE{mark}]", "", cell).replace(",", ".")
+def _body(lines: list[str], start: int, separator: str, width: int, known: list[int]) -> Iterator[_Row]:
+    """The rows under the header, numbered as a spreadsheet shows them."""
+    inside_row = False
+
+    def uncommented() -> Iterator[str]:
+        """Comments go before the parser sees their quotes, but a cell's second line is no comment."""
+        nonlocal inside_row
+        for line in lines[start:]:
+            if "#" in line and not inside_row:
+                line = _without_comment(line, separator, width, known)
+            inside_row = True
+            yield line
+
+    for number, cells in enumerate(_parse(uncommented(), separator, strict=True), start + 1):
+        inside_row = False
+        if any(cells) and number > start + 1:
+            yield number, cells
 
 
-def _is_comment(cells: list[str]) -> bool:
-    """A label such as "#3" with cells after it is no comment."""
-    return cells[0][:1] == "#" and (cells[0][:2].strip(" #") == "" or not any(cells[1:]))
+def _without_comment(line: str, separator: str, width: int, known: list[int]) -> str:
+    if _looks_commented(line):
+        return line if _is_labelled_row(_split([line], separator), known) else ""
+    # A comment may follow the last cell, unless it could be part of that cell's text.
+    before = re.split(r"\s#", line, maxsplit=1)[0]
+    ends_row = before.count('"') % 2 == 0 and len(_split([before], separator)) == width
+    return before if ends_row and (separator == " " or width - 1 in known) else line
 
 
-def _rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    lines: Iterable[str] = io.StringIO(text)
+def _is_labelled_row(cells: list[str], known: list[int]) -> bool:
+    """Whether a first cell such as "#3" or "#N/A" starts an observation, and not a comment."""
+    if not cells[0][:2].strip(" #"):
+        return False
+    numerals = sum(is_numeral(cells[place].removeprefix("#")) for place in known if place < len(cells))
+    commented_out = 0 in known and numerals == len(known)
+    return 2 * numerals >= len(known) and not commented_out
+
+
+def _split(lines: list[str], separator: str) -> list[str]:
+    return next(_parse(iter(lines), separator, strict=False), [])
+
+
+def _parse(lines: Iterator[str], separator: str, strict: bool) -> Iterator[list[str]]:
     if separator == " ":
         lines = (line.strip().replace("\t", " ") for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-    for number, cells in enumerate(reader, 1):
-        if any(stripped := list(map(str.strip, cells))):
-            yield number, stripped
+    for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict):
+        yield list(map(str.strip, cells))

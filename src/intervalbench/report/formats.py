@@ -6,7 +6,9 @@ import re
 import numpy as np
 import pandas as pd
 
-_FORMULA = re.compile(r"(?=\s*[-+=@])(?![-+][\d.,]*(?:[eE][-+]?\d+)?\Z)")
+_FORMULA = re.compile(r"\s*[-+=@]")
+# With no name, bracket or second operator, these can run nothing: a rule, a number, or an angle.
+_INERT = re.compile(r"[-+ ]+|[-+]inf|[-+][\d.,]*[eE][-+]?\d+|[-+](?:[\d.,: %±°'\"\u2032\u2033]|(?<=\d)[dhms])+")
 
 
 def csv_text(frame: pd.DataFrame) -> str:
@@ -22,8 +24,9 @@ def json_text(frame: pd.DataFrame) -> str:
     """A list of records. JSON has no such numbers, so NaN is null and an infinity is "inf" or "-inf"."""
     cells = frame.astype(object).replace({np.inf: "inf", -np.inf: "-inf"}).astype(object)
     records = cells.where(frame.notna(), None).to_dict("records")
-    return "[\n" + ",\n".join(map(json.dumps, records)) + "\n]\n"
+    return "[\n" + ",\n".join(json.dumps(record, default=str) for record in records) + "\n]\n"
 
 
 def _as_text(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    runs = isinstance(cell, str) and _FORMULA.match(cell) and not _INERT.fullmatch(cell)
+    return f"'{cell}" if runs else cell

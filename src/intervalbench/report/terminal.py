@@ -178,10 +178,13 @@ def calibrations(survey: Survey) -> str:
 
 
 def answers(result: Answers) -> str:
-    frame = result.frame
+    frame = result.frame.reset_index(drop=True)
+    frame[result.keys] = frame[result.keys].astype("string").fillna("")
     columns = {"method": frame["method"].tolist()}
     width = (frame["upper"] - frame["lower"]).where(lambda width: width > 0, frame["upper"].abs())
     columns |= {name: _lengths(frame[name], like=width) for name in ("lower", "upper")}
+    if (noted := frame.iloc[:, -1] != "").any():  # the notes come last, under a name that may vary
+        columns[""] = ["see note" * has_note for has_note in noted]
     return _page(frame, result.keys, result.title, columns, result.remarks)
 
 

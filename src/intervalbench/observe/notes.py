@@ -1,0 +1,39 @@
+"""What a reader must know before trusting an interval."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.evaluate import describe_row
+from ..method import Data, Intervals, Query
+from ..problem import Problem
+
+# Of the length that the data's noise alone gives. A CLs limit falls under it only in a deficit of six sigma.
+_NEARLY_COLLAPSED = 0.25
+
+
+def flaws(problem: Problem, data: Data, query: Query, ends: Intervals) -> dict[str, NDArray[np.bool_]]:
+    """Which intervals say less than they seem to, and why."""
+    with np.errstate(invalid="ignore"):
+        length = np.where(ends.empty, np.nan, ends.upper - ends.lower)
+    if query.side == "upper" and query.target not in problem.signed:
+        length = np.where(ends.empty, np.nan, np.maximum(ends.upper, 0))
+    short = length < _NEARLY_COLLAPSED * query.z * np.asarray(problem.noise(data, query.target))
+    return {
+        "has collapsed to a point, which is not a precise measurement": length == 0,
+        "has nearly collapsed: it is far shorter than the noise in the data": short & (length > 0),
+        "is empty": ends.empty,
+    }
+
+
+def contradiction_text(contradictions: Mapping[int, str], data: Data) -> str:
+    if not contradictions:
+        return ""
+    first = min(contradictions)
+    which = f", the first with {describe_row(data, first)}" if len(data) > 1 else ""
+    return f"Note{share(len(contradictions), data)}{which}: {contradictions[first]}"
+
+
+def share(count: int, data: Data) -> str:
+    return f" for {count:,} of {len(data):,} observations" if len(data) > 1 else ""

@@ -1,0 +1,106 @@
+"""Where observations come from: delimited text, ECSV, FITS, a DataFrame or an astropy Table."""
+
+import os
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..limits import MAX_FILE_BYTES
+from ..messages import error_text
+from .sheet import Locator, Sheet, read_delimited
+
+_FITS_ENDINGS = (".fits", ".fit", ".fts", ".fits.gz")
+_ECSV_START = re.compile(r"^# %ECSV [\d.]+ *$", re.MULTILINE)
+# What the format itself writes after a "#". Any other comment would be taken for YAML.
+_ECSV_HEADER = re.compile(r"# (%ECSV|---|- | |(datatype|delimiter|meta|schema):)")
+_ECSV_UNIT = re.compile(r"name:\W*(\w+).*\bunit:")
+
+
+def read_sheet(source: Any, locate: Locator) -> Sheet:
+    if isinstance(source, str | os.PathLike):
+        return _from_file(Path(source), locate)
+    if isinstance(source, pd.DataFrame):
+        return Sheet("the table", "a DataFrame", source)
+    if hasattr(source, "colnames"):
+        return _from_table("the table", "an astropy Table", source, first_row=0)
+    raise ValueError(f"Give a path, a DataFrame or an astropy Table, not a {type(source).__name__}.")
+
+
+def _from_file(file: Path, locate: Locator) -> Sheet:
+    if (size := file.stat().st_size) > MAX_FILE_BYTES:
+        raise ValueError(f"{file} has {size:,} bytes; the limit is {MAX_FILE_BYTES:,}. Split it.")
+    if file.name.lower().endswith(_FITS_ENDINGS):
+        return _from_fits(file, locate)
+    try:
+        text = file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValueError(f"{file} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
+    if start := _ECSV_START.search(text):
+        return _from_ecsv(file, text[start.start() :])
+    sheet = read_delimited(str(file), text, locate)
+    # A spreadsheet keeps an ECSV file's data, and cuts its header into cells.
+    return replace(sheet, lost_units=frozenset(_ECSV_UNIT.findall(text))) if "%ECSV" in text else sheet
+
+
+def _from_ecsv(file: Path, text: str) -> Sheet:
+    from astropy.table import Table
+
+    lines = [line for line in text.split("\n") if line[:1] != "#" or _ECSV_HEADER.match(line)]
+    with _reading(file, "ECSV"):
+        return _from_table(str(file), "ECSV", Table.read(lines, format="ascii.ecsv"), first_row=1)
+
+
+def _from_fits(file: Path, locate: Locator) -> Sheet:
+    from astropy.io import fits
+    from astropy.table import Table
+
+    with _reading(file, "FITS"), fits.open(file, memmap=False) as parts:
+        known = {
+            number: len(locate(part.columns.names))
+            for number, part in enumerate(parts)
+            if isinstance(part, fits.BinTableHDU | fits.TableHDU)
+        }
+        best = [number for number in known if known[number] == max(known.values())]
+        if not best:
+            raise ValueError("it holds no table.")
+        if len(best) > 1 and known[best[0]]:
+            raise ValueError(f"extensions {best[0]} and {best[1]} could each be meant. Save one alone.")
+        table = Table.read(parts[best[0]])
+        return _from_table(str(file), f"FITS, extension {best[0]}", table, first_row=1)
+
+
+@contextmanager
+def _reading(file: Path, kind: str) -> Iterator[None]:
+    """astropy warns of odd units in columns that play no role, and raises many types for a damaged file."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (MemoryError, ImportError):
+        raise
+    except Exception as error:
+        reason = error_text(error).partition(": ")[2]
+        raise ValueError(f"{file} cannot be read as {kind}: {reason}") from None
+
+
+def _from_table(name: str, layout: str, source: Any, first_row: int) -> Sheet:
+    from astropy.table import Table
+
+    table = Table(source)
+    table.convert_bytestring_to_unicode()
+    units = {title: str(getattr(table[title], "unit", None) or "") for title in table.colnames}
+    for title in table.colnames:
+        if (column := table[title]).ndim > 1 and column.size == len(table):
+            table[title] = column.reshape(-1)
+        elif column.ndim > 1:  # a DataFrame has no place for an array in a cell
+            table[title] = [str(np.ma.asarray(cell).tolist()) for cell in column]
+    cells = table.to_pandas(index=False)
+    for title in cells.select_dtypes("float32"):  # 0.131 as it was written, and not 0.13099999725818634
+        cells[title] = cells[title].to_numpy().astype(str).astype(float)
+    return Sheet(name, layout, cells.set_axis(range(first_row, first_row + len(cells))), units=units)
