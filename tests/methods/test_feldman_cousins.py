@@ -101,5 +101,5 @@ def test_a_deep_deficit_keeps_the_limit_of_a_one_sided_test():
 
 
 def test_counts_past_the_limit_are_refused():
-    with pytest.raises(ib.Refusal, match=r"10,000,000.*w reaches 20,000,000.*profile"):
+    with pytest.raises(ib.Refusal, match=r"10,000,000.*w reaches 20,000,000.*buehler"):
         unified(y=1, w=[1, 2e7], m=1)

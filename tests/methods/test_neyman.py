@@ -154,7 +154,7 @@ def test_an_interrupted_table_is_not_resumed(monkeypatch):
 
 @pytest.mark.parametrize("method", ["neyman", "optimal"])
 def test_counts_past_the_limit_are_refused(method):
-    with pytest.raises(ib.Refusal, match=r"1,000.*y reaches 1,001.*im-conservative"):
+    with pytest.raises(ib.Refusal, match=r"1,000.*y reaches 1,001.*buehler"):
         ib.interval(method, y=[3, 1001], w=0, m=1)
 
 

@@ -1,0 +1,1 @@
+"""Buehler's exact limits: the staircase of an ordering, and the search for the last value it accepts."""
