@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from intervalbench import (
@@ -20,12 +21,18 @@ from intervalbench import (
 )
 from intervalbench.limits import MAX_COUNT, MAX_RATIO, MIN_RATIO
 
+from ._deficits import deficit_notes
+
 SIGNAL = Number("the signal", 2, 0, MAX_COUNT)
 BACKGROUND = Number("the background", 3, 0, MAX_COUNT)
 RATIO = Number("the exposure ratio, off to on", 0.8, MIN_RATIO, MAX_RATIO)
 ON_COUNT = Number("the on count", None, 0, MAX_COUNT, whole=True)
 OFF_COUNT = replace(ON_COUNT, meaning="the off count")
-HEADERS = {"y": ("n_on", "cnt_on"), "w": ("n_off", "cnt_off"), "m": ("tau",)}
+HEADERS = {"y": ("n_on", "cnt_on", "counts"), "w": ("n_off", "cnt_off", "counts_off"), "m": ("tau",)}
+ERROR_HEADERS = ("b_err", "sigma_b", "bkg_err", "bkg_error", "background_err", "background_error")
+MISPLACED = dict.fromkeys(
+    ("b_error", *ERROR_HEADERS), "For a background with an error, use --problem estimated-background."
+)
 _QUICK_BOUND = (
     60,
     300,
@@ -63,6 +70,7 @@ class OnOff(_Counting):
     default_methods = ("im", "bayes-pymc", "wald", "profile")
     default_box: ClassVar = {"q": Range(0, 10), "b": Range(0, 10)}
     ratios: ClassVar = {"m": ((None, "alpha"), ("t_off", "t_on"))}
+    misplaced: ClassVar = MISPLACED
     bounded_over = ("q", "b")
 
     def laws(self, scenario: Scenario) -> Mapping[str, CountLaw]:
@@ -79,6 +87,18 @@ class OnOff(_Counting):
         poisson = not corner.keys() & LAW_PARAMETERS.keys()
         return target == "q" and poisson and on <= _QUICK_BOUND[0] and off <= _QUICK_BOUND[1]
 
+    def own_data_method(self, side: str) -> str:
+        return "buehler"
+
+    def contradictions(self, data: Data) -> Mapping[int, str]:
+        pooled = (data.y + data.w) / (1 + data.m)
+        advice = "Check that m is the off exposure over the on exposure, 1/alpha."
+        return deficit_notes(advice, (data.y, pooled), (data.w, data.m * pooled))
+
+    def noise(self, data: Data, target: str) -> ArrayLike:
+        on, off = np.sqrt(np.maximum(data.y, 1)), np.sqrt(np.maximum(data.w, 1)) / data.m
+        return np.minimum(on, off) if target == "b" else on  # the on count bounds b too
+
     def missing(self, name: str) -> str:
         reason = " Two counts cannot determine q, b and m together." if name == "m" else ""
         return super().missing(name) + reason
@@ -93,6 +113,16 @@ class KnownBackground(_Counting):
     targets = ("q",)
     default_methods = ("im", "bayes", "wald", "profile", "feldman-cousins")
     default_box: ClassVar = {"q": Range(0, 10)}
+    misplaced: ClassVar = MISPLACED
+
+    def own_data_method(self, side: str) -> str:
+        return "buehler"
+
+    def contradictions(self, data: Data) -> Mapping[int, str]:
+        return deficit_notes("Check that b is the background in the on region.", (data.y, data.b))
+
+    def noise(self, data: Data, target: str) -> ArrayLike:
+        return np.sqrt(np.maximum(data.y, 1))
 
     def laws(self, scenario: Scenario) -> Mapping[str, CountLaw]:
         return {"y": Poisson(scenario["q"] + scenario["b"])}

@@ -4,7 +4,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar
 
-from intervalbench.methods.onoff.problem import BACKGROUND, HEADERS, OFF_COUNT, ON_COUNT, RATIO, SIGNAL
+from intervalbench.methods.onoff.problem import (
+    BACKGROUND,
+    HEADERS,
+    MISPLACED,
+    OFF_COUNT,
+    ON_COUNT,
+    RATIO,
+    SIGNAL,
+)
 from numpy.typing import ArrayLike
 
 from intervalbench import CountLaw, CountProblem, Number, Poisson, Range, Scenario
@@ -24,6 +32,7 @@ class OnOffCalibrated(CountProblem):
         "k": replace(_EXPOSURE, default=None),
     }
     headers: ClassVar = HEADERS
+    misplaced: ClassVar = MISPLACED
     targets = ("q", "b", "m")
     default_methods = ("im-sampled", "wald", "profile")
     default_box: ClassVar = {"q": Range(0, 10), "b": Range(0, 10)}

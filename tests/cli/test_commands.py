@@ -24,11 +24,10 @@ def test_the_default_comparison_is_quiet():
         assert float(line(done.stdout, method).split()[2]) == pytest.approx(exact, abs=0.007)
 
 
-@pytest.mark.pymc
-def test_real_counts_get_the_four_default_methods():
+def test_real_counts_get_the_guaranteed_method():
     frame = run("interval", "--y", 17509, "--w", 125799, "--m", 7.353, "--format", "csv").frame
-    assert frame.method.tolist() == ["im", "bayes-pymc", "wald", "profile"]
-    assert frame.upper.tolist() == pytest.approx([677] * 4, abs=2)
+    assert frame.method.tolist() == ["buehler"]
+    assert frame.upper.tolist() == pytest.approx([677], abs=2)
 
 
 def test_csv_and_json_hold_the_summary():

@@ -69,7 +69,8 @@ def interval(
         drawn = asked
         if not method:  # the method for users' own data may have no distribution, so the default ones join it
             usual = shared.plan(None, plugin, problem, level, target, side, seed)
-            drawn = replace(asked, methods=(*asked.methods, *(one for one in usual.methods if one.label not in asked.labels)))
+            others = [one for one in usual.methods if one.label not in asked.labels]
+            drawn = replace(asked, methods=(*asked.methods, *others))
         save_distributions(drawn, observations.values, plot)
     answers = answer(asked, observations)
     form = form or (Format.csv if file else Format.table)

@@ -16,6 +16,7 @@ from ..progress import track
 from .notes import contradiction_text, flaws, share
 from .rows import Observations, beside
 
+
 @dataclass(frozen=True)
 class Answers:
     frame: pd.DataFrame  # a row for each observation, query and method, indexed by observation
@@ -27,7 +28,7 @@ class Answers:
 
 def answer(plan: Plan, observations: Observations) -> Answers:
     problem, queries = plan.problem, plan.queries
-    data, shape = problem.observe(observations.values)
+    data, shape = observations.observe(problem)
     solve = _evaluate_each if shape and observations.rows is not None else evaluate
     contradictions = problem.contradictions(data)
     parts, failures = [], observations.failures()

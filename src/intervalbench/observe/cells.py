@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -45,7 +46,9 @@ class Cells:
         groups_with_points = self.sheet.separator in ((";", "\t", "|") if kind.whole else (";",))
         for cell in (cell for cell in dict.fromkeys(cells) if cell not in _EMPTY):
             if not self.shown_mark and ("," in cell or groups_with_points) and is_ambiguous(cell):
-                fault = f"{cell} could have a decimal mark or a thousands separator. Say which with --decimal."
+                fault = (
+                    f"{cell} could have a decimal mark or a thousands separator. Say which with --decimal."
+                )
                 raise self.error(cells.index(cell), place, fault)
             if (text := plain_number(cell, self.mark)) is None:
                 hint = f" with the decimal mark {self.mark!r}" if re.search(r"\d[.,]", cell) else ""
@@ -54,7 +57,7 @@ class Cells:
         return np.array([read[cell] for cell in cells])
 
     def scale(self, place: int, over: int | None = None) -> float:
-        """What makes a column, or its ratio to the column `over`, a pure number: 60 for hours over minutes."""
+        """What makes a column, or its ratio to another, a pure number: 60 for hours over minutes."""
         titles = [self.sheet.header[i] for i in (place, over) if i is not None]
         if lost := self.sheet.lost_units.intersection(titles):
             raise ValueError(
@@ -82,7 +85,9 @@ class Cells:
     def check(self, values: Floats, empty: Floats, kind: Number, place: int, what: str) -> None:
         """`empty` is NaN in the rows that have no value to check."""
         for row in np.flatnonzero(~kind.allows(values) & ~np.isnan(empty))[:1].tolist():
-            raise self.error(row, place, f"{what} must be {kind.requirement}, not {number_text(values[row])}.")
+            raise self.error(
+                row, place, f"{what} must be {kind.requirement}, not {number_text(values[row])}."
+            )
 
     def kept(self, used: Collection[int]) -> pd.DataFrame:
         """Every column as it came. Numbers that were read, and decimal commas, are written as results are."""
@@ -90,7 +95,9 @@ class Cells:
         for place in range(table.shape[1]) if self.sheet.separator else ():
             cells = table.iloc[:, place].tolist()
             if place in used or (self.mark == "," and not any("." in cell for cell in cells)):
-                plain = {cell: cell if cell in _EMPTY else plain_number(cell, self.mark) for cell in set(cells)}
+                plain = {
+                    cell: cell if cell in _EMPTY else plain_number(cell, self.mark) for cell in set(cells)
+                }
                 if None not in plain.values():
                     table.isetitem(place, np.array([plain[cell] for cell in cells], dtype=object))
         return table
@@ -100,10 +107,10 @@ class Cells:
         return ValueError(f"{self.sheet.name}, {where}: {fault}")
 
 
-def _is_numeric(column: "pd.Series[object]") -> bool:
+def _is_numeric(column: "pd.Series[Any]") -> bool:
     return column.dtype.kind in "iuf"
 
 
-def _texts(column: "pd.Series[object]") -> list[str]:
+def _texts(column: "pd.Series[Any]") -> list[str]:
     cells = column.astype(object).where(column.notna(), "").tolist()
     return [str(cell).strip() for cell in cells]

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ..count_problem import CountProblem
 from ..messages import number_text, unknown
 from ..method import Floats
 from ..parameters import Number
@@ -35,7 +34,8 @@ def read_observations(
     if decimal not in (None, ".", ","):
         raise unknown("decimal mark", decimal, ["'.'", "','"])
     sheet = read_sheet(
-        source, lambda header: [found[0] for found in _matches(header, problem, roles, named).values() if found]
+        source,
+        lambda header: [found[0] for found in _matches(header, problem, roles, named).values() if found],
     )
     _refuse_misplaced(sheet, problem, named)
     matches = _matches(sheet.header, problem, roles, named)
@@ -43,18 +43,26 @@ def read_observations(
     if not (rows := len(sheet.cells)):
         raise ValueError(f"{sheet.name} has a header and no observations.")
     cells = Cells.of(sheet, places.values(), decimal)
-    read = {role: cells.numbers(place, problem.observed.get(role, _EXPOSURE)) for role, place in places.items()}
+    read = {
+        role: cells.numbers(place, problem.observed.get(role, _EXPOSURE)) for role, place in places.items()
+    }
     values, reading = _values(cells, problem, places, read)
     _refuse_total(sheet, problem, read)
-    gaps = _gaps(cells, problem, places, read)
+    gaps = _gaps(sheet, places, read)
     for name, value in given.items():
         if np.size(value) > 1 or name in named:
-            raise ValueError(f"With a table, give {name} as one value for every row or as a column, not both.")
+            raise ValueError(
+                f"With a table, give {name} as one value for every row or as a column, not both."
+            )
         shadowed = [role for way in _ways(problem, name) for role in way]
         unused = "".join(f", not {sheet.header[i]}" for role in shadowed for i in matches.get(role, ()))
-        reading.append(f"{name} = {number_text(value) if np.isscalar(value) else value} as given{unused}")
+        reading.append(
+            f"{name} = {number_text(value) if isinstance(value, float) else value} as given{unused}"
+        )
     layout = sheet.layout + (" and decimal commas" if cells.mark == "," else "")
-    summary = f"Read {rows:,} {'row' if rows == 1 else 'rows'} of {sheet.name} ({layout}): {', '.join(reading)}."
+    summary = (
+        f"Read {rows:,} {'row' if rows == 1 else 'rows'} of {sheet.name} ({layout}): {', '.join(reading)}."
+    )
     complete = {name: np.delete(column, list(gaps)) for name, column in values.items()}
     return Observations(complete | dict(given), cells.kept(places.values()), gaps, summary)
 
@@ -83,16 +91,12 @@ def _values(
     return values, reading
 
 
-def _gaps(
-    cells: Cells, problem: Problem, places: Mapping[str, int], read: Mapping[str, Floats]
-) -> dict[int, str]:
-    """Why each row with an empty cell has no answer. Where the rows are one data set, it has none at all."""
+def _gaps(sheet: Sheet, places: Mapping[str, int], read: Mapping[str, Floats]) -> dict[int, str]:
+    """Why each row with an empty cell has no answer."""
     gaps: dict[int, str] = {}
     for role, place in places.items():
-        reason = f"The cell under {cells.sheet.header[place]} is empty."
+        reason = f"The cell under {sheet.header[place]} is empty."
         for row in np.flatnonzero(np.isnan(read[role])).tolist():
-            if not isinstance(problem, CountProblem):
-                raise cells.error(row, place, "it is empty.")
             gaps.setdefault(row, reason)
     return gaps
 
@@ -126,7 +130,9 @@ def _refuse_total(sheet: Sheet, problem: Problem, values: Mapping[str, Floats]) 
 
 
 def _ends_in_sum(column: Floats) -> bool:
-    return len(column) > 2 and column[-1] > 0 and math.isclose(column[-1], np.nansum(column[:-1]), rel_tol=1e-3)
+    return (
+        len(column) > 2 and column[-1] > 0 and math.isclose(column[-1], np.nansum(column[:-1]), rel_tol=1e-3)
+    )
 
 
 def _plain(header: str) -> str:

@@ -59,7 +59,9 @@ def interval(
     data, shape = problem.observe(observed)
     ends = evaluate(chosen, data, query)
     if method is None:
-        for remark in filter(None, [problem.own_data_caveat, contradiction_text(problem.contradictions(data), data)]):
+        for remark in filter(
+            None, [problem.own_data_caveat, contradiction_text(problem.contradictions(data), data)]
+        ):
             warnings.warn(remark, RuntimeWarning, stacklevel=2)
     if ends.errors:
         warnings.warn(failure_text(chosen, data, ends), RuntimeWarning, stacklevel=2)
@@ -73,4 +75,6 @@ def interval(
 def _own_data_method(problem: Problem, side: str) -> str:
     if name := problem.own_data_method(side):
         return name
-    raise ValueError(f"Name a method for the problem {problem.name}: {', '.join(sorted(methods_for(problem.name)))}.")
+    raise ValueError(
+        f"Name a method for the problem {problem.name}: {', '.join(sorted(methods_for(problem.name)))}."
+    )

@@ -10,14 +10,23 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..messages import number_text
 from ..method import Data
+from ..problem import Problem
 
 
 @dataclass(frozen=True)
 class Observations:
-    values: dict[str, Any]  # for `Problem.observe`: of the rows without gaps
+    values: dict[str, Any]  # of the rows without gaps
     rows: pd.DataFrame | None = None  # the table's own cells, if there is a table
     gaps: Mapping[int, str] = field(default_factory=dict)  # why a row has no values, by its position
     reading: str = ""  # how the table was understood
+
+    def observe(self, problem: Problem) -> tuple[Data, tuple[int, ...]]:
+        """As `Problem.observe`. Where the rows are one data set, a gap leaves no answer at all."""
+        data, shape = problem.observe(self.values)
+        if self.rows is not None and self.gaps and not shape:
+            first = min(self.gaps)
+            raise ValueError(f"Row {self.rows.index[first]}: {self.gaps[first]} Fill it, or delete the row.")
+        return data, shape
 
     def spread(self, results: ArrayLike, fill: Any) -> NDArray[Any]:
         """Results for the rows without gaps, as results for every row."""

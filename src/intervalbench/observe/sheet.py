@@ -11,6 +11,7 @@ import pandas as pd
 from .numerals import is_numeral
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+_COMMENT = re.compile(r'^\s*("?)#+ *')  # a spreadsheet puts quotes around one that holds its separator
 _HEADER_WITHIN = 200  # lines that are not comments
 _HEADER_SPAN = 10  # lines: a spreadsheet's header may have line breaks in its cells
 
@@ -58,29 +59,25 @@ def _find_header(name: str, lines: list[str], locate: Locator) -> tuple[str, int
 
     A comment is the header, as numpy.savetxt writes it, only if it fits the data and no other row will do.
     """
-    plain = list(islice((i for i, line in enumerate(lines) if not _looks_commented(line)), _HEADER_WITHIN))
-    comments = [i for i in range(max(plain, default=0)) if lines[i].lstrip().startswith("#")]
+    written = (i for i, line in enumerate(lines) if line.strip() and not _COMMENT.match(line))
+    plain = list(islice(written, _HEADER_WITHIN))
+    comments = [i for i in range(max(plain, default=0)) if _COMMENT.match(lines[i])]
     candidates = []
     for separator in _SEPARATORS:
         rows = {i: _split(lines[i : i + _HEADER_SPAN], separator) for i in plain}
         for i in comments:
-            cells = _split([re.sub(r"^\s*#+ *", "", lines[i])], separator)
+            cells = _split([_COMMENT.sub(r"\1", lines[i])], separator)
             below = next(rows[j] for j in plain if j > i)
             if len(cells) == len(below) and any(map(is_numeral, below)):
                 rows[i] = cells if cells[0] else ["#", *cells[1:]]
         for i, cells in rows.items():
-            known, is_plain = len(locate(cells)), not _looks_commented(lines[i])
+            known, is_plain = len(locate(cells)), not _COMMENT.match(lines[i])
             divided = len(cells) > 1 and separator != " "
             rank = (min(known, 2), is_plain, known, divided, -i if is_plain else i)
             candidates += [(rank, separator, i, cells)] * any(cells)
     if not candidates:
         raise ValueError(f"{name} is empty.")
     return max(candidates, key=lambda candidate: candidate[0])[1:]
-
-
-def _looks_commented(line: str) -> bool:
-    """Or blank. A spreadsheet puts quotes around a comment that holds its separator."""
-    return line.lstrip().removeprefix('"')[:1] in ("#", "")
 
 
 def _body(lines: list[str], start: int, separator: str, width: int, known: list[int]) -> Iterator[_Row]:
@@ -103,10 +100,10 @@ def _body(lines: list[str], start: int, separator: str, width: int, known: list[
 
 
 def _without_comment(line: str, separator: str, width: int, known: list[int]) -> str:
-    if _looks_commented(line):
+    if _COMMENT.match(line) and (separator, line[0]) != ("\t", "\t"):  # that is an empty first cell
         return line if _is_labelled_row(_split([line], separator), known) else ""
     # A comment may follow the last cell, unless it could be part of that cell's text.
-    before = re.split(r"\s#", line, maxsplit=1)[0]
+    before = line.partition(" #")[0]
     ends_row = before.count('"') % 2 == 0 and len(_split([before], separator)) == width
     return before if ends_row and (separator == " " or width - 1 in known) else line
 

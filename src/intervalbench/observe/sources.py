@@ -93,13 +93,16 @@ def _from_table(name: str, layout: str, source: Any, first_row: int) -> Sheet:
     from astropy.table import Table
 
     table = Table(source)
-    table.convert_bytestring_to_unicode()
     units = {title: str(getattr(table[title], "unit", None) or "") for title in table.colnames}
     for title in table.colnames:
-        if (column := table[title]).ndim > 1 and column.size == len(table):
+        column = table[title]
+        kind = column.dtype.kind if isinstance(column, np.ndarray) else None  # times and coordinates are not
+        if column.ndim > 1 and column.size == len(table):
             table[title] = column.reshape(-1)
-        elif column.ndim > 1:  # a DataFrame has no place for an array in a cell
+        elif column.ndim > 1 or kind == "O":  # a cell that is an array becomes text
             table[title] = [str(np.ma.asarray(cell).tolist()) for cell in column]
+        elif kind == "S":  # FITS text
+            table[title] = column.astype(str)
     cells = table.to_pandas(index=False)
     for title in cells.select_dtypes("float32"):  # 0.131 as it was written, and not 0.13099999725818634
         cells[title] = cells[title].to_numpy().astype(str).astype(float)

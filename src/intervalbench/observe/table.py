@@ -61,7 +61,9 @@ def interval_table(
     >>> interval_table(runs, "im").upper.round(1).tolist()
     [8.8, 18.9]
     """
-    plan = make_plan(methods, problem=problem, level=level, target=target, side=side, seed=seed, own_data=True)
+    plan = make_plan(
+        methods, problem=problem, level=level, target=target, side=side, seed=seed, own_data=True
+    )
     observations = read_observations(source, plan.problem, given, columns or {}, decimal)
     answers = answer(plan, observations)
     for message in filter(None, [plan.caveat, *answers.failures]):

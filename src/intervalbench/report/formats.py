@@ -8,7 +8,9 @@ import pandas as pd
 
 _FORMULA = re.compile(r"\s*[-+=@]")
 # With no name, bracket or second operator, these can run nothing: a rule, a number, or an angle.
-_INERT = re.compile(r"[-+ ]+|[-+]inf|[-+][\d.,]*[eE][-+]?\d+|[-+](?:[\d.,: %±°'\"\u2032\u2033]|(?<=\d)[dhms])+")
+_INERT = re.compile(
+    r"[-+ ]+|[-+]inf|[-+][\d.,]+[eE][-+]?\d+|[-+](?:[\d.,: %±°'\"\u2032\u2033]|(?<=\d)[dhms])+"
+)
 
 
 def csv_text(frame: pd.DataFrame) -> str:
