@@ -26,16 +26,23 @@ _LARGE = 20  # from this shape on, Stirling's and Temme's series are as good as 
 
 
 @kernel
+def stirling_error(count: float) -> float:
+    """The log of `count!` less Stirling's formula for it, for any real count above 0."""
+    if count < _LARGE:
+        return math.lgamma(count + 1) - count * math.log(count) + count - math.log(2 * math.pi * count) / 2
+    v = 1 / (count * count)
+    return (1 / 12 - v * (1 / 360 - v * (1 / 1260 - v * (1 / 1680 - v / 1188)))) / count
+
+
+@kernel
 def poisson_term(count: float, mean: float) -> float:
     """`mean^count exp(-mean) / count!`, for any real count of at least 0."""
     if count == 0:
         return math.exp(-mean)
     if count < _LARGE:
         return math.exp(count * math.log(mean) - mean - math.lgamma(count + 1))
-    v = 1 / (count * count)  # Stirling's series, with the large terms gathered in the deviance
-    stirling = (1 / 12 - v * (1 / 360 - v * (1 / 1260 - v * (1 / 1680 - v / 1188)))) / count
-    deviance = poisson_deviance(count, mean, mean - count)
-    return math.exp(-deviance / 2 - stirling) / math.sqrt(2 * math.pi * count)
+    deviance = poisson_deviance(count, mean, mean - count)  # it gathers the large terms
+    return math.exp(-deviance / 2 - stirling_error(count)) / math.sqrt(2 * math.pi * count)
 
 
 @kernel

@@ -1,6 +1,7 @@
 """How the methods read the data: a known background as a limit, and the one count that measures a target."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from intervalbench import Data, Floats, Query
 
@@ -20,6 +21,16 @@ def as_onoff(data: Data, query: Query) -> Data:
     return Data(y=data.y, w=data.b * _HUGE_RATIO, m=np.full(len(data), _HUGE_RATIO))
 
 
+def background_is_known(data: Data) -> NDArray[np.bool_]:
+    """For each row that `as_onoff` gave."""
+    return data.m >= _HUGE_RATIO
+
+
+def without_background(data: Data) -> NDArray[np.bool_]:
+    """The rows with a count where the background is known to be 0: only a signal explains them."""
+    return background_is_known(data) & (data.w == 0) & (data.y > 0)
+
+
 def own_count(data: Data, query: Query) -> tuple[Floats, Floats]:
     """For the target b or theta: the one count that measures it, and that count's exposure."""
     return (data.w, data.m) if query.target == "b" else (data.y, np.ones(len(data)))
@@ -29,3 +40,9 @@ def score_limits(count: Floats, exposure: Floats | float, z: float) -> tuple[Flo
     """The rates at which one count lies z standard deviations from its mean."""
     upper = count + z * (z / 2 + np.sqrt(count + z * z / 4))
     return count * count / upper / exposure, upper / exposure
+
+
+def standardized(excess: Floats, variance: Floats) -> Floats:
+    """An excess in standard errors. No excess is 0 sigma, even with no variance."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(excess == 0, 0.0, excess / np.sqrt(variance))

@@ -12,6 +12,7 @@ from intervalbench import (
     CountLaw,
     CountProblem,
     Data,
+    Floats,
     Number,
     Poisson,
     Range,
@@ -36,6 +37,8 @@ class _Counting(CountProblem):
     """What the two problems share."""
 
     headers: ClassVar = HEADERS
+    null = ("q", 0.0)
+    default_test = "im-conservative"
 
     def conformance_checks(self) -> Sequence[Callable[[Any], None]]:
         from ._checks import CHECKS
@@ -74,6 +77,9 @@ class OnOff(_Counting):
     def truth(self, scenario: Scenario) -> Mapping[str, ArrayLike]:
         return {"q": scenario["q"], "b": scenario["b"], "theta": scenario["q"] + scenario["b"]}
 
+    def excess(self, data: Data) -> Floats:
+        return data.y - data.w / data.m
+
     def has_quick_bound(self, corner: Scenario, target: str) -> bool:
         on, off = corner["q"] + corner["b"], corner["m"] * corner["b"]
         poisson = not corner.keys() & LAW_PARAMETERS.keys()
@@ -99,3 +105,6 @@ class KnownBackground(_Counting):
 
     def truth(self, scenario: Scenario) -> Mapping[str, ArrayLike]:
         return {"q": scenario["q"]}
+
+    def excess(self, data: Data) -> Floats:
+        return data.y - data.b

@@ -18,7 +18,7 @@ from intervalbench.methods._numerics.sides import ALL_SIDES, for_side
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
 
-from ._counts import ALL_TARGETS, BOTH_PROBLEMS, as_onoff
+from ._counts import ALL_TARGETS, BOTH_PROBLEMS, as_onoff, without_background
 
 _Signal = tuple[float, float, float, float, bool]  # y, w, m, the signed z, and whether D is that of a deficit
 _Pair = tuple[float, float, float, float, float]  # the target's count and exposure, the other's, and the tie
@@ -68,6 +68,21 @@ class Profile(IntervalMethod):
         # Unbounded, an upper limit may itself be negative.
         least = np.where(upper < 0, -np.inf, 0.0) if query.side == "upper" else 0.0
         return Intervals(*for_side(lower, upper, query, least))
+
+    def significance(self, data: Data, query: Query) -> Floats:
+        """The signed likelihood root: equation 17 of Li and Ma (1983), Astrophys. J. 272, 317."""
+        data = as_onoff(data, query)
+        return np.where(without_background(data), np.inf, in_chunks(_null_roots, (data.y, data.w, data.m)))
+
+
+@kernel
+def _null_roots(ys: Floats, ws: Floats, ms: Floats) -> Floats:
+    roots = np.empty(len(ys))
+    for row in range(len(ys)):
+        y, w, m = ys[row], ws[row], ms[row]
+        pooled = (y + w) / (1 + m)  # the most likely background without a signal
+        roots[row] = math.copysign(math.sqrt(deviance_at(y, w, m, pooled, pooled)), y - w / m)
+    return roots
 
 
 @kernel

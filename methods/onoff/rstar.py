@@ -43,6 +43,17 @@ class RStar(IntervalMethod):
         lower, upper = in_chunks(_ends, (data.y, data.w, data.m), query.z)
         return cut_at_zero(lower, upper, query)
 
+    def significance(self, data: Data, query: Query) -> Floats:
+        return in_chunks(_null_roots, (data.y, data.w, data.m))
+
+
+@kernel
+def _null_roots(ys: Floats, ws: Floats, ms: Floats) -> Floats:
+    roots = np.zeros(len(ys))
+    for row in range(len(ys)):
+        roots[row] -= _smoothed(0.0, (ys[row], ws[row], ms[row]))
+    return roots
+
 
 @kernel
 def _ends(ys: Floats, ws: Floats, ms: Floats, z: float) -> Floats:

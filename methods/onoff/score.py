@@ -11,7 +11,7 @@ from intervalbench.methods._numerics.sides import ALL_SIDES, cut_at_zero
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
 
-from ._counts import ALL_TARGETS, own_count, score_limits
+from ._counts import ALL_TARGETS, own_count, score_limits, standardized
 from .problem import OnOff
 
 
@@ -44,6 +44,9 @@ class Score(IntervalMethod):
         else:
             lower, upper = score_limits(*own_count(data, query), query.z)
         return cut_at_zero(lower, upper, query)
+
+    def significance(self, data: Data, query: Query) -> Floats:
+        return standardized(data.y - data.w / data.m, (data.y + data.w) / data.m)
 
 
 @kernel

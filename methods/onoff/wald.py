@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from intervalbench.methods._numerics.sides import ALL_SIDES, cut_at_zero
 
-from intervalbench import Data, IntervalMethod, Intervals, Query
+from intervalbench import Data, Floats, IntervalMethod, Intervals, Query
 
-from ._counts import ALL_TARGETS, BOTH_PROBLEMS, as_onoff, own_count
+from ._counts import ALL_TARGETS, BOTH_PROBLEMS, as_onoff, background_is_known, own_count, standardized
 
 
 @dataclass(frozen=True)
@@ -39,3 +39,9 @@ class Wald(IntervalMethod):
             estimate, variance = count / exposure, count / exposure**2
         half = query.z * np.sqrt(variance)
         return cut_at_zero(estimate - half, estimate + half, query)
+
+    def significance(self, data: Data, query: Query) -> Floats:
+        data = as_onoff(data, query)
+        background = data.w / data.m
+        variance = data.y + np.where(background_is_known(data), 0.0, background / data.m)
+        return standardized(data.y - background, variance)

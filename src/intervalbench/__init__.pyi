@@ -4,6 +4,7 @@ from .dispersed import count_law as count_law
 from .dispersed import solve_com_poisson as solve_com_poisson
 from .engine.compare import compare as compare
 from .engine.results import Results as Results
+from .engine.sensitivity import sensitivity as sensitivity
 from .kernels import inlined as inlined
 from .kernels import kernel as kernel
 from .laws import Binomial as Binomial
@@ -19,6 +20,7 @@ from .method import Intervals as Intervals
 from .method import Query as Query
 from .method import Refusal as Refusal
 from .observe.interval import interval as interval
+from .observe.significance import significance as significance
 from .parameters import Choice as Choice
 from .parameters import Number as Number
 from .parameters import Range as Range
@@ -43,6 +45,7 @@ from .report.interval_plots import plot_zip as plot_zip
 from .report.page import save_report as save_report
 from .report.ranking_plots import plot_differences as plot_differences
 from .report.ranking_plots import plot_tradeoff as plot_tradeoff
+from .report.sensitivity_plot import plot_sensitivity as plot_sensitivity
 from .report.standings import overview as overview
 from .report.tables import format_table as format_table
 from .report.tables import save_table as save_table

@@ -282,7 +282,9 @@ class IntervalMethod(ABC):
     """A way to turn data into intervals. Subclass it as a frozen dataclass, whose fields are its options.
 
     The parameters below are class attributes. A method with a distribution to plot may also define
-    `distribution(data, query)`, which is given one observation and returns a `Distribution`.
+    `distribution(data, query)`, which is given one observation and returns a `Distribution`. One with a
+    test may define `significance(data, query)`, which returns for each row the level, in sigma, at which its
+    lower limit leaves the problem's null value.
 
     Parameters
     ----------

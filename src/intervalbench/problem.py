@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .messages import unknown
-from .method import Data
+from .method import Data, Floats
 from .parameters import Choice, Number
 
 Scenario = Mapping[str, Any]
@@ -51,6 +51,9 @@ class Problem(ABC):
     # Headers that would change the result and cannot be used here, each with what to do instead.
     misplaced: ClassVar[Mapping[str, str]] = {}
     own_data_caveat: ClassVar[str] = ""  # said when `own_data_method` is used, if it has no guarantee
+    # For tests and sensitivities: a parameter that is also a target, with its value when there is no signal.
+    null: ClassVar[tuple[str, float] | None] = None
+    default_test: ClassVar[str | None] = None  # the method whose significance users get when they name none
     bounded_over: ClassVar[tuple[str, ...]] = ()  # a report on a grid of these shows the length bound
 
     @abstractmethod
@@ -85,6 +88,10 @@ class Problem(ABC):
     def contradictions(self, data: Data) -> Mapping[int, str]:
         """A note, by row, for each observation that no scenario explains."""
         return {}
+
+    def excess(self, data: Data) -> Floats | None:
+        """Each row's estimate of the signal, to stand beside its significance."""
+        return None
 
     def observe(self, values: Mapping[str, Any]) -> tuple[Data, tuple[int, ...]]:
         """Users' own data as a batch, and the shape of the answer. By default, arrays are one data set."""

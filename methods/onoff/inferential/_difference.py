@@ -67,7 +67,7 @@ def difference_ends(data: Data, query: Query, weights: Weights, side: str) -> Fl
 def difference_distribution(data: Data, query: Query, weights: Weights) -> Distribution:
     """The first row's law, on a grid that leaves out only its far tails."""
     y, w, m = _counts_for(data, query.target)
-    law = _difference(y[0], w[0], m[0], weights)
+    law = difference_law(y[0], w[0], m[0], weights)
     unit = data.m[0] if query.target == "b" else 1.0
     (low,), (high,) = difference_ends(
         data[:1], Query(1 - 2 * _PLOTTED_TAIL, query.target), weights, "two-sided"
@@ -96,7 +96,7 @@ def _counts_for(data: Data, target: str) -> tuple[Floats, Floats, Floats]:
 
 
 @kernel
-def _difference(y: float, w: float, m: float, weights: Weights) -> Difference:
+def difference_law(y: float, w: float, m: float, weights: Weights) -> Difference:
     y_weight = weights.added if weights.at_zero or y > 0 else 0.0
     w_weight = weights.subtracted if weights.at_zero or w > 0 else 0.0
     return Difference(y, w, _NO_BACKGROUND if w == 0 and w_weight == 1 else m, y_weight, w_weight)
@@ -192,7 +192,7 @@ def _ends_by_sums(y: Floats, w: Floats, m: Floats, weights: Weights, asked: _Ask
     lower, upper, tail, z, reach = asked
     table, negligible, unfinished = np.empty((_MOST_TERMS, 3)), math.exp(-reach * reach / 2), False
     for row in range(len(y)):
-        law = _difference(y[row], w[row], m[row], weights)
+        law = difference_law(y[row], w[row], m[row], weights)
         mixture = _as_mixture(law, reach, negligible, table)
         if mixture.first < 0:
             ends[0, row], unfinished = np.nan, True
@@ -220,7 +220,7 @@ def _ends_by_inversion(
     for row in range(len(y)):
         if not math.isnan(ends[0, row]):
             continue
-        law = _difference(y[row], w[row], m[row], weights)
+        law = difference_law(y[row], w[row], m[row], weights)
         invert(law, patches, reach, False)
         for end in range(2):
             below, above = (1 - tail, tail) if end else (tail, 1 - tail)

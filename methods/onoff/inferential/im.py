@@ -6,10 +6,11 @@ from typing import Literal
 import numpy as np
 from intervalbench.methods._numerics.sides import ALL_SIDES
 
-from intervalbench import Data, Distribution, IntervalMethod, Intervals, Query
+from intervalbench import Data, Distribution, Floats, IntervalMethod, Intervals, Query
 
 from .._counts import ALL_TARGETS, BOTH_PROBLEMS, as_onoff
 from ._difference import Weights, difference_distribution, difference_ends
+from ._significance import difference_significance
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,9 @@ class IM(IntervalMethod):
         lower, upper = difference_ends(as_onoff(data, query), query, self._weights, query.side)
         # At a level near 0 the two ends meet, and rounding could cross them.
         return Intervals(np.minimum(lower, upper), upper)
+
+    def significance(self, data: Data, query: Query) -> Floats:
+        return difference_significance(as_onoff(data, query), self._weights)
 
     def distribution(self, data: Data, query: Query) -> Distribution:
         return difference_distribution(as_onoff(data, query), query, self._weights)

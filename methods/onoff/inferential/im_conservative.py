@@ -5,10 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from intervalbench.methods._numerics.sides import ALL_SIDES
 
-from intervalbench import Data, IntervalMethod, Intervals, Query
+from intervalbench import Data, Floats, IntervalMethod, Intervals, Query
 
 from .._counts import ALL_TARGETS, BOTH_PROBLEMS, as_onoff
 from ._difference import Weights, difference_ends
+from ._significance import difference_significance
+
+_LOWER, _UPPER = Weights(added=1.0, subtracted=0.0), Weights(added=0.0, subtracted=1.0)
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,11 @@ class IMConservative(IntervalMethod):
         data = as_onoff(data, query)
         lower, upper = np.zeros(len(data)), np.full(len(data), np.inf)
         if query.side != "upper":
-            lower, _ = difference_ends(data, query, Weights(added=1.0, subtracted=0.0), "lower")
+            lower, _ = difference_ends(data, query, _LOWER, "lower")
         if query.side != "lower":
-            _, upper = difference_ends(data, query, Weights(added=0.0, subtracted=1.0), "upper")
+            _, upper = difference_ends(data, query, _UPPER, "upper")
         return Intervals(lower, upper)
+
+    def significance(self, data: Data, query: Query) -> Floats:
+        """The exact test, Z_Bi: `P(Binomial(y + w, 1 / (1 + m)) >= y)`, or the Poisson tail if b is known."""
+        return difference_significance(as_onoff(data, query), _LOWER)

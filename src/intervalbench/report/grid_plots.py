@@ -111,7 +111,7 @@ def _along(selection: Selection, measure: str) -> Figure:
             name_rows(one, selection.methods)
     page.caption = f"{name.capitalize()} of {percent(selection.level)} intervals for {selection.target}."
     if x:
-        _scale(axes[0], np.unique(rows[x]))
+        scale_axis(axes[0], np.unique(rows[x]))
         legend(page, selection.methods, methods)
         axes[0].set_ylabel(name) if len(axes) == 1 else page.supylabel(name)
     page.supxlabel(selection.axis_label(x) if x else name)
@@ -164,7 +164,7 @@ def _thinned(rows: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     return rows
 
 
-def _scale(axes: Axes, values: Any) -> None:
+def scale_axis(axes: Axes, values: Any) -> None:
     """Values that grow by factors get a logarithmic axis."""
     if len(values) > 2 and values[0] > 0 and np.median(values) - values[0] < np.ptp(values) / 6:
         axes.set_xscale("log")

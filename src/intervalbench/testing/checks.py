@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,14 @@ from ..count_problem import CountProblem
 from ..engine.evaluate import describe_row, evaluate, evaluate_outcomes, failure_text
 from ..engine.plan import make_query
 from ..engine.scenarios import make_scenarios
+from ..engine.significance import SignificanceTest, has_test, null_of
 from ..engine.simulate import Replicates
 from ..method import Data, IntervalMethod, Intervals, Query, as_names
 from ..problem import Problem
 from ..registry.lookup import MethodLike, get_method, get_problem
+
+_SIGMA_STEP = 1e-3  # how closely a significance must agree with the lower limit
+_SIGMA_RANGE = (0.01, 5.9)  # the levels that a query allows
 
 
 @dataclass(frozen=True)
@@ -102,6 +107,28 @@ def input_unchanged(trial: Trial) -> None:
         raise AssertionError(f"The method changed its input: {', '.join(changed)}.")
 
 
+def significance_matches_lower_limit(trial: Trial) -> None:
+    """The limit must be above the null value just under each row's sigma, and not just over it."""
+    test = SignificanceTest.of(trial.method, trial.problem)
+    if (trial.query.target, trial.query.side) != (test.query.target, test.query.side):
+        return
+    _, null = null_of(trial.problem)
+    data, tails = trial.ordinary(), 2 if test.query.side == "two-sided" else 1
+    found = test(data)
+    if found.errors:
+        raise AssertionError(failure_text(test, data, found))
+    for row, sigma in enumerate(found.lower):
+        for z in (trial.query.z, *np.clip([sigma - _SIGMA_STEP, sigma + _SIGMA_STEP], *_SIGMA_RANGE)):
+            level = 1 - tails * NormalDist().cdf(-z)
+            if abs(sigma - z) > _SIGMA_STEP / 2 and trial.serves(level):
+                lower = trial.ends(data[row : row + 1], level=level, first_row=row).lower[0]
+                if (lower > null) != (sigma > z):
+                    raise AssertionError(
+                        f"{describe_row(data, row)} has a significance of {sigma:.4f} sigma, "
+                        f"but its lower limit at {z:.4f} sigma is {lower:.4g}."
+                    )
+
+
 _OF_ANY = (level_is_used, independent_of_batch, independent_of_order, reproducible, input_unchanged)
 
 
@@ -127,7 +154,8 @@ class Check:
 def checks_for(method: IntervalMethod, problem: Problem | str) -> list[Check]:
     problem = get_problem(problem)
     next(_queries(method, problem))
-    return [Check(test, problem) for test in (*problem.conformance_checks(), *_OF_ANY)]
+    hooks = [significance_matches_lower_limit] if has_test(method) and problem.null else []
+    return [Check(test, problem) for test in (*problem.conformance_checks(), *_OF_ANY, *hooks)]
 
 
 def parametrize_with_checks(

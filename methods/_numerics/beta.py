@@ -1,0 +1,57 @@
+"""The chance that one gamma variable is under another, in logarithms, so that no tail underflows."""
+
+import math
+
+from intervalbench import kernel
+
+from .gamma import stirling_error
+from .likelihood import poisson_deviance
+
+_MOST_TERMS = 100_000  # shapes of 1e9 take about 10,000 at the centre, and a far tail takes a few
+
+
+@kernel
+def log_tails(a: float, b: float, m: float) -> tuple[float, float]:
+    """The logs of `P(Gamma(a) <= Gamma(b) / m)` and of its complement. Gamma(0) is the point 0.
+
+    That chance is the incomplete beta function `I_x(a, b)` at `x = 1 / (1 + m)`.
+    """
+    if a == 0:
+        return 0.0, -math.inf
+    if b == 0:
+        return -math.inf, 0.0
+    excess = (a * m - b) / (1 + m)
+    if excess >= 0:
+        below = _log_beta(a, b, 1 / (1 + m), m / (1 + m), excess)
+        return below, math.log1p(-math.exp(below))
+    above = _log_beta(b, a, m / (1 + m), 1 / (1 + m), -excess)
+    return math.log1p(-math.exp(above)), above
+
+
+@kernel
+def _log_beta(a: float, b: float, x: float, rest: float, excess: float) -> float:
+    """`log I_x(a, b)`, given `rest = 1 - x` and `excess = a - (a + b) x`, which must be at least 0.
+
+    This continued fraction, that of DiDonato and Morris (1992), holds its digits when one shape is huge.
+    It is summed by Lentz's method.
+    """
+    fraction = a * (excess + 1) / (a + 1)
+    c, d = fraction, 0.0
+    for k in range(1, _MOST_TERMS):
+        step = k * (b - k) * x / (a + 2 * k - 1)
+        numerator = step * (a + k - 1) * (a + b + k - 1) * x / (a + 2 * k - 1)
+        denominator = k + step + (a + k) * (excess + 1 + k * (1 + rest)) / (a + 2 * k + 1)
+        c, d = denominator + numerator / c, 1 / (denominator + numerator * d)
+        fraction *= c * d
+        if abs(c * d - 1) < 1e-15:
+            return _log_density(a, b, x, rest, excess) - math.log(fraction)
+    return math.nan
+
+
+@kernel
+def _log_density(a: float, b: float, x: float, rest: float, excess: float) -> float:
+    """The log of `x^a (1 - x)^b / B(a, b)`, with its large terms gathered in the deviance."""
+    total = a + b
+    deviance = poisson_deviance(a, total * x, -excess) + poisson_deviance(b, total * rest, excess)
+    stirling = stirling_error(total) - stirling_error(a) - stirling_error(b)
+    return (math.log(a * b / (2 * math.pi * total)) - deviance) / 2 + stirling

@@ -1,0 +1,97 @@
+"""The expected upper limit with its bands, against a parameter."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ..messages import describe, unknown
+from .digits import percent
+from .grid_plots import scale_axis
+from .style import INK, MISS, panels, styled, wrapped
+
+_GREEN, _YELLOW = "#4daf4a", "#ffe135"  # the bands' customary colours
+_MOST_PANELS = 12
+
+
+@styled
+def plot_sensitivity(expected: pd.DataFrame, along: str | None = None, ax: Axes | None = None) -> Any:
+    """The median expected limit, its bands of one and two sigma, and the signal needed for a discovery.
+
+    Parameters
+    ----------
+    expected : pandas.DataFrame
+        From `sensitivity`, or some of its rows. Whatever else varies in it makes panels.
+    along : str, optional
+        The column for the horizontal axis. By default the parameter with the most values.
+    ax : matplotlib.axes.Axes, optional
+        Draw here. The rows must then make one panel.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> expected = ib.sensitivity("profile", b=[1, 3, 10, 30], m=10)
+    >>> ib.plot_sensitivity(expected, along="b").savefig("figure.pdf")
+    """
+    if not isinstance(expected, pd.DataFrame) or "signal" not in expected.attrs or expected.empty:
+        raise ValueError("Give the table that sensitivity returns, or some of its rows.")
+    keys = [*expected.attrs["meanings"], "level"]
+    along = _axis(expected, along, keys)
+    # A column that the user added, such as a time, may stand in for the parameters that follow it.
+    tied = [key for key in keys if expected.groupby(along)[key].nunique().max() == 1]
+    others = [key for key in (*keys, "method") if key not in tied and expected[key].nunique() > 1]
+    parts = [part for _, part in expected.groupby(others, sort=False)] if others else [expected]
+    if len(parts) > (most := 1 if ax else _MOST_PANELS):
+        raise ValueError(
+            f"The values of {', '.join(others)} make {len(parts)} panels, and there is room for {most}. "
+            "Give fewer rows."
+        )
+    axes = [ax] if ax else panels(len(parts), 3.2 if len(parts) == 1 else 2.4, sharex=True, sharey=True)[1]
+    fixed = [key for key in keys[:-1] if key != along and (key in others or expected[key].nunique() == 1)]
+    for one, part in zip(axes, parts, strict=True):
+        _draw(one, part.sort_values(along), along, expected.attrs)
+        first = part.iloc[0]
+        title = [first["method"], describe({key: first[key] for key in fixed}, "g")]
+        title += [] if along == "level" else [f"{percent(first['level'])} limit"]
+        one.set_title(wrapped(", ".join(filter(None, title)), 100 // min(len(parts), 3)))
+    axes[0].set_ylim(bottom=min(0, expected["minus_2"].min()))
+    meaning = expected.attrs["meanings"].get(along, "").removeprefix("the ")
+    xlabel, ylabel = f"{along} ({meaning})" if meaning else along, f"signal {expected.attrs['signal']}"
+    page: Any = axes[0].figure.figure  # past a subfigure
+    if len(axes) == 1:
+        axes[0].set(xlabel=xlabel, ylabel=ylabel)
+        axes[0].legend()
+    else:
+        entries = {line.get_label(): line for one in axes for line in one.get_legend_handles_labels()[0]}
+        page.legend(handles=list(entries.values()), loc="outside upper center", ncols=3)
+        page.supxlabel(xlabel)
+        page.supylabel(ylabel)
+    return page
+
+
+def _axis(expected: pd.DataFrame, along: str | None, keys: list[str]) -> str:
+    numeric = list(expected.select_dtypes("number"))
+    along = along or max((key for key in keys if key in numeric), key=lambda key: expected[key].nunique())
+    if along not in numeric:
+        raise unknown("parameter to plot along", along, [key for key in keys if key in numeric])
+    if expected[along].nunique() < 2:
+        raise ValueError(f"A plot of the sensitivity needs several values of a parameter, and {along} has one.")
+    return along
+
+
+def _draw(axes: Axes, rows: pd.DataFrame, along: str, about: Any) -> None:
+    x = rows[along]
+    axes.plot(x, rows["median"], color=INK, dashes=(4, 2), label="median expected limit")
+    for sigma, colour in ((1, _GREEN), (2, _YELLOW)):
+        band = rows[f"minus_{sigma}"], rows[f"plus_{sigma}"]
+        axes.fill_between(x, *band, color=colour, linewidth=0, zorder=1 / sigma, label=f"±{sigma} sigma")
+    if rows["discovery"].notna().any():
+        chance = percent(about["discovery_power"])
+        label = f"{chance} chance of {about['discovery_sigma']:g} sigma, by {rows['test'].iloc[0]}"
+        axes.plot(x, rows["discovery"], color=MISS, label=label)
+    axes.margins(x=0)
+    scale_axis(axes, x.to_numpy())
