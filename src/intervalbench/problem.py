@@ -92,6 +92,7 @@ class Problem(ABC):
     def excess(self, data: Data) -> Floats | None:
         """Each row's estimate of the signal, to stand beside its significance."""
         return None
+
     def noise(self, data: Data, target: str) -> ArrayLike:
         """A floor on each observation's standard error. An interval far shorter than it gets a note."""
         return 0
@@ -103,6 +104,18 @@ class Problem(ABC):
         if len({shape[0] for shape in shapes.values()}) > 1:
             raise ValueError(f"The arrays of one data set must be equally long, not of shapes {shapes}.")
         return Data(**{name: column[None] for name, column in columns.items()}), ()
+
+    def observe_many(self, values: Mapping[str, Any]) -> tuple[Data, tuple[int, ...]]:
+        """An `observe` for which arrays are many observations, and broadcast."""
+        columns = self.checked_columns(values)
+        try:
+            shape = np.broadcast(*columns.values()).shape
+        except ValueError:
+            shapes = ", ".join(f"{name} {column.shape}" for name, column in columns.items())
+            raise ValueError(f"These shapes do not broadcast together: {shapes}.") from None
+        for name, column in columns.items():
+            columns[name] = (column if column.shape == shape else np.full(shape, column)).ravel()
+        return Data(**columns), shape
 
     def checked_columns(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Each of `observed`, checked, from `values` or else its default."""

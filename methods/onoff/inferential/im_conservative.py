@@ -7,7 +7,7 @@ from intervalbench.methods._numerics.sides import ALL_SIDES
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query
 
-from .._counts import ALL_TARGETS, BOTH_PROBLEMS, as_onoff
+from .._counts import ALL_PROBLEMS, ALL_TARGETS, as_onoff
 from ._difference import Weights, difference_ends
 from ._significance import difference_significance
 
@@ -35,7 +35,7 @@ class IMConservative(IntervalMethod):
     """
 
     name = "im-conservative"
-    problems = BOTH_PROBLEMS
+    problems = ALL_PROBLEMS
     targets = ALL_TARGETS
     sides = ALL_SIDES
 
