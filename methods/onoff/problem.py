@@ -121,6 +121,7 @@ class KnownBackground(_Counting, CountProblem):
     def excess(self, data: Data) -> Floats:
         return data.y - data.b
 
+
 class EstimatedBackground(_Counting):
     """Y ~ Poisson(b + q), and a gamma estimate of b with the mean b and the known deviation b_error."""
 
@@ -138,6 +139,9 @@ class EstimatedBackground(_Counting):
     }
     targets = ("q",)
     default_methods = ("im-conservative", "bayes", "wald", "profile")
+    default_test_caveat = (
+        "Note: the exact test's formula is exact for an off count. No theorem covers an estimated background."
+    )
     block = 2**12
 
     def check(self, scenarios: Scenario) -> None:

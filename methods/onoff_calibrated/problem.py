@@ -26,6 +26,7 @@ class OnOffCalibrated(CountProblem):
     }
     headers: ClassVar = HEADERS
     targets = ("q", "b", "m")
+    null = ("q", 0.0)
     default_methods = ("im-sampled", "wald", "profile")
     default_box: ClassVar = {"q": Range(0, 10), "b": Range(0, 10)}
 

@@ -25,6 +25,7 @@ class OnOffEfficiency(CountProblem):
     ratios: ClassVar = OnOff.ratios
     misplaced: ClassVar = OnOff.misplaced
     targets = ("q",)
+    null = OnOff.null
     default_methods = ("im-sampled", "wald", "profile")
     default_box: ClassVar = OnOff.default_box
 

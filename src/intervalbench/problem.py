@@ -54,6 +54,7 @@ class Problem(ABC):
     # For tests and sensitivities: a parameter that is also a target, with its value when there is no signal.
     null: ClassVar[tuple[str, float] | None] = None
     default_test: ClassVar[str | None] = None  # the method whose significance users get when they name none
+    default_test_caveat: ClassVar[str] = ""  # said when that test is used, if it has no guarantee
     bounded_over: ClassVar[tuple[str, ...]] = ()  # a report on a grid of these shows the length bound
 
     @abstractmethod

@@ -2,7 +2,7 @@
 
 import typer
 
-from . import boxes, compare, interval, plugins, studies
+from . import boxes, compare, discovery, interval, plugins, studies
 from .shared import results_alone
 
 app = typer.Typer(
@@ -16,6 +16,8 @@ app = typer.Typer(
 for command in (
     compare.compare,
     interval.interval,
+    discovery.significance,
+    discovery.sensitivity,
     boxes.worst_case,
     boxes.calibrate,
     studies.run,

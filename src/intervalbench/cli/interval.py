@@ -1,79 +1,107 @@
 """`intervalbench interval`."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from . import shared
 from .shared import Format, Texts, repeatable
 
+if TYPE_CHECKING:
+    from ..observe.answers import Answers
+    from ..observe.rows import Observations
+    from ..problem import Problem
+
+FileArgument = Annotated[
+    Path | None, typer.Argument(metavar="[FILE]", help="CSV, ECSV or FITS, with one observation a row.")
+]
+OnCount = Annotated[Texts, repeatable("--y", "VALUES", "The on count.")]
+OffCount = Annotated[Texts, repeatable("--w", "VALUES", "The off count.")]
+Ratio = Annotated[Texts, repeatable("--m", "VALUES", "The exposure ratio, off to on (1/alpha).")]
+KnownBackground = Annotated[
+    Texts, repeatable("--b", "VALUES", "The background, for --problem known-background.")
+]
+ColumnOption = Annotated[
+    Texts, repeatable("--column", "ROLE=HEADER", "The file's column for y, w, m, alpha, t_on, t_off or b.")
+]
+DecimalOption = Annotated[
+    str | None, typer.Option(metavar="MARK", help="The file's decimal mark, where it is ambiguous.")
+]
+DataOption = Annotated[Texts, repeatable("--set", "NAME=VALUES", "Data for any problem.")]
+FormatOption = Annotated[Format | None, typer.Option("--format", help="[default: table, or csv for a file]")]
+
 
 def interval(
-    file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="CSV, ECSV or FITS, with one observation a row.")
-    ] = None,
-    y: Annotated[Texts, repeatable("--y", "VALUES", "The on count.")] = None,
-    w: Annotated[Texts, repeatable("--w", "VALUES", "The off count.")] = None,
-    m: Annotated[Texts, repeatable("--m", "VALUES", "The exposure ratio, off to on (1/alpha).")] = None,
-    b: Annotated[
-        Texts, repeatable("--b", "VALUES", "The background, for --problem known-background.")
-    ] = None,
-    column: Annotated[
-        Texts,
-        repeatable("--column", "ROLE=HEADER", "The file's column for y, w, m, alpha, t_on, t_off or b."),
-    ] = None,
-    decimal: Annotated[
-        str | None, typer.Option(metavar="MARK", help="The file's decimal mark, where it is ambiguous.")
-    ] = None,
+    file: FileArgument = None,
+    y: OnCount = None,
+    w: OffCount = None,
+    m: Ratio = None,
+    b: KnownBackground = None,
+    column: ColumnOption = None,
+    decimal: DecimalOption = None,
     method: shared.MethodOption = None,
     plugin: shared.PluginOption = None,
     level: shared.LevelOption = None,
     target: shared.TargetOption = None,
     side: shared.SideOption = "two-sided",
     problem: shared.ProblemOption = "onoff",
-    set_: Annotated[Texts, repeatable("--set", "NAME=VALUES", "Data for any problem.")] = None,
+    set_: DataOption = None,
     seed: shared.SeedOption = 0,
-    form: Annotated[
-        Format | None, typer.Option("--format", help="[default: table, or csv for a file]")
-    ] = None,
+    form: FormatOption = None,
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the distributions: .pdf, .svg or .png.")
     ] = None,
 ) -> None:
     """Intervals for your own counts. Without --method, by the problem's safest method."""
     from ..observe.answers import answer
-    from ..observe.columns import read_observations
-    from ..observe.rows import Observations
     from ..report import terminal
 
     asked = shared.plan(method, plugin, problem, level, target, side, seed, own_data=True)
-    if b and "b" not in asked.problem.observed:
-        raise ValueError("--b is a background that is known exactly. Add --problem known-background.")
-    texts = shared.assignments("--set", set_, y=y, w=w, m=m, b=b)
-    lists = {name: shared.numbers(name, text) for name, text in texts.items()}
-    given = {name: values[0] if len(values) == 1 else values for name, values in lists.items()}
-    if file:
-        observations = read_observations(
-            file, asked.problem, given, shared.assignments("--column", column), decimal
-        )
-        shared.note(observations.reading)
-    elif column or decimal:
-        raise ValueError("--column and --decimal describe a file, and none is given.")
-    else:
-        observations = Observations(given)
+    observations = observations_from(asked.problem, file, column, decimal, set_, y=y, w=w, m=m, b=b)
     if plot:
         from ..report.distributions import save_distributions
 
         drawn = asked
         if not method:  # the method for users' own data may have no distribution, so the default ones join it
             usual = shared.plan(None, plugin, problem, level, target, side, seed)
-            drawn = replace(asked, methods=(*asked.methods, *(one for one in usual.methods if one.label not in asked.labels)))
+            drawn = replace(
+                asked,
+                methods=(*asked.methods, *(one for one in usual.methods if one.label not in asked.labels)),
+            )
         save_distributions(drawn, observations.values, plot)
-    answers = answer(asked, observations)
     form = form or (Format.csv if file else Format.table)
+    print_answers(answer(asked, observations), form, terminal.answers)
+
+
+def observations_from(
+    problem: "Problem", file: Path | None, column: Texts, decimal: str | None, set_: Texts, **named: Texts
+) -> "Observations":
+    """The data that a command's file and options give."""
+    from ..observe.columns import read_observations
+    from ..observe.rows import Observations
+
+    if named["b"] and "b" not in problem.observed:
+        raise ValueError("--b is a background that is known exactly. Add --problem known-background.")
+    texts = shared.assignments("--set", set_, **named)
+    lists = {name: shared.numbers(name, text) for name, text in texts.items()}
+    given = {name: values[0] if len(values) == 1 else values for name, values in lists.items()}
+    if file:
+        observations = read_observations(
+            file, problem, given, shared.assignments("--column", column), decimal
+        )
+        shared.note(observations.reading)
+    elif column or decimal:
+        raise ValueError("--column and --decimal describe a file, and none is given.")
+    else:
+        observations = Observations(given)
+    return observations
+
+
+def print_answers(answers: "Answers", form: Format, table: Callable[["Answers"], str]) -> None:
     if form is not Format.table:
         for remark in answers.remarks:
             shared.note(remark)
-    shared.finish(answers.frame, form, lambda: terminal.answers(answers), answers.failures)
+    shared.finish(answers.frame, form, lambda: table(answers), answers.failures)

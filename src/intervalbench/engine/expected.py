@@ -51,7 +51,7 @@ class Expected:
         return dict(zip([*BANDS, "mean"], figures.T, strict=True))
 
     def discovery(self, test: SignificanceTest, sigma: float, power: float, guess: Floats) -> Floats:
-        """By scenario, the signal at which the power is reached. The power is taken to rise with the signal."""
+        """By scenario, the signal that reaches the power, which is taken to rise with the signal."""
         from scipy.optimize.elementwise import find_root
         from scipy.special import ndtri
 

@@ -62,7 +62,7 @@ def sensitivity(
     1  10.0     3.40    6.13   10.33      21.46
     """
     frame, failures = expectations(methods, problem, level, discovery_sigma, discovery_power, parameters)
-    for message in failures:
+    for message in filter(None, [frame.attrs["caveat"], *failures]):
         warnings.warn(message, RuntimeWarning, stacklevel=2)
     return frame
 
@@ -81,8 +81,7 @@ def expectations(
     if signal in parameters:
         raise ValueError(f"Expected limits are those at {signal} = {null:g}. Leave out {signal}.")
     sigma, power = _single(_SIGMA, "discovery_sigma", sigma), _single(_POWER, "discovery_power", power)
-    named = problem.own_data_method("upper") if methods is None else methods
-    plan = make_plan(named, problem=problem, level=level, target=signal, side="upper")
+    plan = make_plan(methods, problem=problem, level=level, target=signal, side="upper", own_data=True)
     for method in plan.methods:
         listable = require_tabled(problem, method, "sensitivity by exact sums")
     scenarios = make_scenarios(problem, {**parameters, signal: null})
@@ -105,6 +104,7 @@ def expectations(
         "meanings": {name: problem.parameters[name].meaning for name in shown},
         "discovery_sigma": sigma,
         "discovery_power": power,
+        "caveat": plan.caveat,
     }
     return frame, list(expected.failures.values())
 

@@ -16,6 +16,7 @@ from ..progress import track
 from .notes import contradiction_text, flaws, share
 from .rows import Observations, beside
 
+
 @dataclass(frozen=True)
 class Answers:
     frame: pd.DataFrame  # a row for each observation, query and method, indexed by observation
@@ -28,7 +29,7 @@ class Answers:
 def answer(plan: Plan, observations: Observations) -> Answers:
     problem, queries = plan.problem, plan.queries
     data, shape = problem.observe(observations.values)
-    solve = _evaluate_each if shape and observations.rows is not None else evaluate
+    solve = evaluate_each if shape and observations.rows is not None else evaluate
     contradictions = problem.contradictions(data)
     parts, failures = [], observations.failures()
     remarks = [text for text in (plan.caveat, contradiction_text(contradictions, data)) if text]
@@ -53,7 +54,7 @@ def answer(plan: Plan, observations: Observations) -> Answers:
     return Answers(frame, keys, f"{problem.name}, {describe(fixed)}", list(dict.fromkeys(remarks)), failures)
 
 
-def _evaluate_each(method: IntervalMethod, data: Data, query: Query) -> Intervals:
+def evaluate_each(method: IntervalMethod, data: Data, query: Query) -> Intervals:
     """As `evaluate`, but a refusal fails only the rows that cause it."""
     try:
         return evaluate(method, data, query)
@@ -63,7 +64,7 @@ def _evaluate_each(method: IntervalMethod, data: Data, query: Query) -> Interval
     half = len(data) // 2
     later = replace(query, first_row=query.first_row + half)
     return Intervals.concatenate(
-        [_evaluate_each(method, data[:half], query), _evaluate_each(method, data[half:], later)]
+        [evaluate_each(method, data[:half], query), evaluate_each(method, data[half:], later)]
     )
 
 

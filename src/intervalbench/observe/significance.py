@@ -1,14 +1,21 @@
 """How significant the excess in users' own data is."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from ..engine.evaluate import failure_text
-from ..engine.significance import SignificanceTest
+from ..engine.significance import SignificanceTest, null_of
 from ..method import Floats
 from ..problem import Problem
 from ..registry.lookup import MethodLike, get_problem
+from .answers import Answers, evaluate_each
+from .notes import contradiction_text
+from .rows import Observations, beside
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +42,7 @@ class Significance:
 
     @property
     def p_value(self) -> Floats:
-        from scipy.special import ndtr
-
-        return ndtr(-self.sigma)
+        return _p_value(self.sigma)
 
 
 def significance(
@@ -75,7 +80,44 @@ def significance(
     test = SignificanceTest.of(method, problem, seed)
     data, shape = problem.observe(observed)
     found, excess = test(data), problem.excess(data)
+    if method is None and problem.default_test_caveat:
+        warnings.warn(problem.default_test_caveat, RuntimeWarning, stacklevel=2)
     if found.errors:
         warnings.warn(failure_text(test, data, found), RuntimeWarning, stacklevel=2)
     excess = None if excess is None else excess.reshape(shape)[()]
     return Significance(test.label, found.lower.reshape(shape)[()], excess, found.errors)
+
+
+def significances(
+    methods: Sequence[MethodLike] | None, problem: Problem, observations: Observations, seed: int = 0
+) -> Answers:
+    """A row for each observation and test, beside the observation's own columns."""
+    tests = [SignificanceTest.of(method, problem, seed) for method in methods or [None]]
+    data, shape = observations.observe(problem)
+    excess, contradictions = problem.excess(data), problem.contradictions(data)
+    parts, failures = [], observations.failures()
+    for test in {test.label: test for test in tests}.values():
+        found = test(data) if observations.rows is None else evaluate_each(test, data, test.query)
+        sigma = observations.spread(found.lower, np.nan)
+        columns: dict[str, Any] = {} if excess is None else {"excess": observations.spread(excess, np.nan)}
+        columns |= {"method": test.label, "sigma": sigma, "p_value": _p_value(sigma)}
+        columns["error"] = observations.errors(found.errors, len(data))
+        columns["note"] = observations.messages(contradictions, len(data))
+        parts.append(pd.DataFrame(columns))
+        failures += [failure_text(test, data, found)] if found.errors else []
+    results = pd.concat(parts).sort_index(kind="stable")
+    results = results if any(results["error"]) else results.drop(columns="error")
+    inputs = observations.inputs(data, shape)
+    frame = beside(inputs, results, yielding=("excess", "note"))
+    signal, null = null_of(problem)
+    title = f"{problem.name}, {signal} = {null:g} against {signal} > {null:g}"
+    remarks = ["" if methods else problem.default_test_caveat, contradiction_text(contradictions, data)]
+    return Answers(
+        frame, list(frame.columns[: inputs.shape[1]]), title, list(filter(None, remarks)), failures
+    )
+
+
+def _p_value(sigma: Floats) -> Floats:
+    from scipy.special import ndtr
+
+    return ndtr(-sigma)

@@ -52,10 +52,14 @@ def plot_distributions(
 
 
 def save_distributions(plan: Plan, observed: Mapping[str, Any], file: Path) -> None:
-    form = file.suffix.lower()
-    if form not in _ENDINGS:
+    form = plot_form(file)
+    file.write_bytes(_draw(plan, observed).rendered(form))
+
+
+def plot_form(file: Path) -> str:
+    if file.suffix.lower() not in _ENDINGS:
         raise unknown("ending for a plot", file.suffix, _ENDINGS)
-    file.write_bytes(_draw(plan, observed).rendered(form[1:]))
+    return file.suffix.lower()[1:]
 
 
 @styled

@@ -79,7 +79,9 @@ def _axis(expected: pd.DataFrame, along: str | None, keys: list[str]) -> str:
     if along not in numeric:
         raise unknown("parameter to plot along", along, [key for key in keys if key in numeric])
     if expected[along].nunique() < 2:
-        raise ValueError(f"A plot of the sensitivity needs several values of a parameter, and {along} has one.")
+        raise ValueError(
+            f"A plot of the sensitivity needs several values of a parameter, and {along} has one."
+        )
     return along
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from ..engine.expected import BANDS
 from ..engine.results import FALLS_SHORT, NO_SHORTFALL, Results
 from ..messages import describe
 from ..proof.worst_case import ROUNDING
@@ -186,6 +187,33 @@ def answers(result: Answers) -> str:
     if (noted := frame.iloc[:, -1] != "").any():  # the notes come last, under a name that may vary
         columns[""] = ["see note" * has_note for has_note in noted]
     return _page(frame, result.keys, result.title, columns, result.remarks)
+
+
+def significances(result: Answers) -> str:
+    frame = result.frame.reset_index(drop=True)
+    frame[result.keys] = frame[result.keys].astype("string").fillna("")
+    columns = {"method": frame["method"].tolist()}
+    if (excess := frame.columns[len(result.keys)]) != "method":  # it comes first, under a name that may vary
+        columns["excess"] = _figures(frame[excess], ".6g")
+    columns["sigma"] = _figures(frame["sigma"], ".3f")
+    underflows = (frame["p_value"] == 0) & np.isfinite(frame["sigma"])
+    columns["p-value"] = _figures(frame["p_value"].astype(object).mask(underflows, "<1e-300"), ".3g")
+    return _page(frame, result.keys, result.title, columns, result.remarks)
+
+
+def sensitivities(frame: pd.DataFrame) -> str:
+    about = frame.attrs
+    headings = dict(zip([*BANDS, "mean"], ["-2", "-1", "median", "+1", "+2", "mean"], strict=True))
+    columns = {"method": frame["method"].tolist()}
+    columns |= {heading: _lengths(frame[name], like=frame["plus_2"]) for name, heading in headings.items()}
+    notes = ["The upper limit without a signal: its median, its bands in sigma, and its mean."]
+    if tests := ", ".join(frame["test"].dropna().unique()):
+        columns["discovery"] = _lengths(frame["discovery"], like=frame["plus_2"])
+        chance = percent(about["discovery_power"])
+        notes.append(
+            f"discovery: the signal with a {chance} chance of {about['discovery_sigma']:g} sigma, by {tests}."
+        )
+    return _page(frame, [*about["meanings"], "level"], f"{about['problem']}, exact sums", columns, notes)
 
 
 def _page(
