@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 
-from timing import GRID, best_time, timed
+from timing import GRID, MANY_ROWS, best_time, timed
 
 Y, W, M = GRID["y"], GRID["w"], GRID["m"]
 # Slow peers get an even sample of the grid. Several fail on a zero count, so it has none.
@@ -83,6 +83,14 @@ def astropy():
     )
 
 
+def gammapy_sqrt_ts():
+    """For all the rows."""
+    from gammapy.stats import WStatCountsStatistic
+
+    y, w, m = MANY_ROWS.values()
+    return best_time(lambda: WStatCountsStatistic(y, w, 1 / m).sqrt_ts)
+
+
 def gammapy():
     from gammapy.stats import WStatCountsStatistic
 
@@ -113,6 +121,7 @@ PEERS = {
     "roostats-feldman-cousins": roostats_feldman_cousins,
     "astropy": astropy,
     "gammapy": gammapy,
+    "gammapy-sqrt-ts": gammapy_sqrt_ts,
     "pyhf": pyhf,
     "statsmodels-wald": lambda: best_time(lambda: statsmodels("wald", Y, W)) / len(Y),
     "statsmodels-mover": lambda: best_time(lambda: statsmodels("mover", Y, W)) / len(Y),

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 GRID = dict(zip("yw", np.indices((40, 40)).reshape(2, -1), strict=True), m=0.8)
+MANY_ROWS = dict(zip("yw", np.random.default_rng(0).poisson([[12], [50]], (2, 100_000)), strict=True), m=5.0)
 
 
 @dataclass(frozen=True)
