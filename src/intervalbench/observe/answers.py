@@ -28,7 +28,7 @@ class Answers:
 
 def answer(plan: Plan, observations: Observations) -> Answers:
     problem, queries = plan.problem, plan.queries
-    data, shape = problem.observe(observations.values)
+    data, shape = observations.observe(problem)
     solve = evaluate_each if shape and observations.rows is not None else evaluate
     contradictions = problem.contradictions(data)
     parts, failures = [], observations.failures()

@@ -67,7 +67,7 @@ def plot_sensitivity(expected: pd.DataFrame, along: str | None = None, ax: Axes 
         axes[0].legend()
     else:
         entries = {line.get_label(): line for one in axes for line in one.get_legend_handles_labels()[0]}
-        page.legend(handles=list(entries.values()), loc="outside upper center", ncols=3)
+        page.legend(handles=list(entries.values()), loc="outside upper center", ncols=4)
         page.supxlabel(xlabel)
         page.supylabel(ylabel)
     return page
@@ -93,7 +93,9 @@ def _draw(axes: Axes, rows: pd.DataFrame, along: str, about: Any) -> None:
         axes.fill_between(x, *band, color=colour, linewidth=0, zorder=1 / sigma, label=f"±{sigma} sigma")
     if rows["discovery"].notna().any():
         chance = percent(about["discovery_power"])
-        label = f"{chance} chance of {about['discovery_sigma']:g} sigma, by {rows['test'].iloc[0]}"
+        label = f"{chance} chance of {about['discovery_sigma']:g} sigma"
+        if (test := rows["test"].iloc[0]) != rows["method"].iloc[0]:
+            label += f", by {test}"
         axes.plot(x, rows["discovery"], color=MISS, label=label)
     axes.margins(x=0)
     scale_axis(axes, x.to_numpy())
