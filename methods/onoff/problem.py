@@ -13,6 +13,7 @@ from intervalbench import (
     CountLaw,
     CountProblem,
     Data,
+    Floats,
     Number,
     Poisson,
     Problem,
@@ -53,6 +54,8 @@ class _Counting(Problem):
     """What the three problems share."""
 
     headers: ClassVar[Mapping[str, tuple[str, ...]]] = HEADERS
+    null = ("q", 0.0)
+    default_test = "im-conservative"
 
     def conformance_checks(self) -> Sequence[Callable[[Any], None]]:
         from ._checks import CHECKS
@@ -91,6 +94,9 @@ class OnOff(_Counting, CountProblem):
 
     def truth(self, scenario: Scenario) -> Mapping[str, ArrayLike]:
         return {"q": scenario["q"], "b": scenario["b"], "theta": scenario["q"] + scenario["b"]}
+
+    def excess(self, data: Data) -> Floats:
+        return data.y - data.w / data.m
 
     def has_quick_bound(self, corner: Scenario, target: str) -> bool:
         on, off = corner["q"] + corner["b"], corner["m"] * corner["b"]
@@ -140,6 +146,9 @@ class KnownBackground(_Counting, CountProblem):
     def truth(self, scenario: Scenario) -> Mapping[str, ArrayLike]:
         return {"q": scenario["q"]}
 
+    def excess(self, data: Data) -> Floats:
+        return data.y - data.b
+
 
 class EstimatedBackground(_Counting):
     """Y ~ Poisson(b + q), and a gamma estimate of b with the mean b and the known deviation b_error."""
@@ -158,6 +167,9 @@ class EstimatedBackground(_Counting):
     }
     targets = ("q",)
     default_methods = ("im-conservative", "bayes", "wald", "profile")
+    default_test_caveat = (
+        "Note: the exact test's formula is exact for an off count. No theorem covers an estimated background."
+    )
     block = 2**12
 
     def check(self, scenarios: Scenario) -> None:
@@ -175,6 +187,9 @@ class EstimatedBackground(_Counting):
             estimates = lasting(off).gamma((b / error) ** 2, error**2 / b, size).clip(_LEAST_DRAWN * error**2)
         y = Poisson(q + b).sample(size, on)
         return Data(y=y, b_estimate=estimates, b_error=np.full(size, error)), {"q": q}
+
+    def excess(self, data: Data) -> Floats:
+        return data.y - data.b_estimate
 
     def observe(self, values: Mapping[str, Any]) -> tuple[Data, tuple[int, ...]]:
         data, shape = self.observe_many(values)
