@@ -65,7 +65,7 @@ def stored_law(patches: Floats) -> Difference:
 
 @kernel
 def _shapes(law: Difference) -> tuple[float, float]:
-    """The means of theta and lambda. The inversion needs the second to be at least 1/2."""
+    """The means of theta and lambda. The inversion needs the second to be at least 1e-12."""
     return law.y + 1 - law.y_weight, law.w + 1 - law.w_weight
 
 

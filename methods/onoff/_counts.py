@@ -17,17 +17,18 @@ _HUGE_RATIO = 2.0**100
 _KNOWN_FROM = 1e10
 
 
-def as_onoff(data: Data, query: Query) -> Data:
-    """On/off data as they are; a known background as the limit of a large m, with w = m b.
+def estimate_as_onoff(data: Data) -> Data:
+    """The fractional off count with the estimate's mean and error (Cousins, Linnemann and Tucker 2008)."""
+    variance = data.b_error**2
+    uncertain = data.b_estimate < _KNOWN_FROM * variance
+    m = np.divide(data.b_estimate, variance, out=np.full(len(data), _HUGE_RATIO), where=uncertain)
+    return Data(y=data.y, w=data.b_estimate * m, m=m)
 
-    An estimate with an error is the fractional off count that has the same mean and deviation (Cousins,
-    Linnemann and Tucker 2008).
-    """
+
+def as_onoff(data: Data, query: Query) -> Data:
+    """On/off data as they are; a known background as the limit of a large m, with w = m b."""
     if query.problem == EstimatedBackground.name:
-        variance = data.b_error**2
-        uncertain = data.b_estimate < _KNOWN_FROM * variance
-        m = np.divide(data.b_estimate, variance, out=np.full(len(data), _HUGE_RATIO), where=uncertain)
-        return Data(y=data.y, w=data.b_estimate * m, m=m)
+        return estimate_as_onoff(data)
     if query.problem != KnownBackground.name:
         return data
     return Data(y=data.y, w=data.b * _HUGE_RATIO, m=np.full(len(data), _HUGE_RATIO))

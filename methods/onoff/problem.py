@@ -107,9 +107,7 @@ class OnOff(_Counting, CountProblem):
         return "buehler"
 
     def contradictions(self, data: Data) -> Mapping[int, str]:
-        pooled = (data.y + data.w) / (1 + data.m)
-        advice = "Check that m is the off exposure over the on exposure, 1/alpha."
-        return deficit_notes(advice, (data.y, pooled), (data.w, data.m * pooled))
+        return _deficits("Check that m is the off exposure over the on exposure, 1/alpha.", data)
 
     def noise(self, data: Data, target: str) -> ArrayLike:
         on, off = np.sqrt(np.maximum(data.y, 1)), np.sqrt(np.maximum(data.w, 1)) / data.m
@@ -171,6 +169,22 @@ class EstimatedBackground(_Counting):
         "Note: the exact test's formula is exact for an off count. No theorem covers an estimated background."
     )
     block = 2**12
+    own_data_caveat = (
+        "No method is guaranteed to hold its level when the background is estimated. "
+        "This one came nearest for this side, of those measured."
+    )
+
+    def own_data_method(self, side: str) -> str:
+        """As measured in reports/estimated-background."""
+        return "bayes" if side == "upper" else "im-conservative"
+
+    def contradictions(self, data: Data) -> Mapping[int, str]:
+        from ._counts import estimate_as_onoff
+
+        return _deficits("Check that b_estimate is the background in the on region.", estimate_as_onoff(data))
+
+    def noise(self, data: Data, target: str) -> ArrayLike:
+        return np.sqrt(np.maximum(data.y, 1))
 
     def check(self, scenarios: Scenario) -> None:
         Poisson(scenarios["q"] + scenarios["b"]).check("y")
@@ -195,6 +209,11 @@ class EstimatedBackground(_Counting):
         data, shape = self.observe_many(values)
         _check_error("b_estimate", data.b_estimate, data.b_error)
         return data, shape
+
+
+def _deficits(advice: str, data: Data) -> Mapping[int, str]:
+    pooled = (data.y + data.w) / (1 + data.m)
+    return deficit_notes(advice, (data.y, pooled), (data.w, data.m * pooled))
 
 
 def _check_error(name: str, background: ArrayLike, error: ArrayLike) -> None:

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar
 
+import numpy as np
 from intervalbench.methods.onoff.problem import BACKGROUND, RATIO, SIGNAL, OnOff
 from intervalbench.methods.onoff_calibrated.problem import CALIBRATION_COUNT
 from numpy.typing import ArrayLike
 
-from intervalbench import CountLaw, CountProblem, Number, Poisson, Scenario
+from intervalbench import CountLaw, CountProblem, Data, Number, Poisson, Scenario
 from intervalbench.limits import MAX_COUNT, MAX_RATIO, MIN_RATIO
 
 _EFFICIENCY = Number("the efficiency", 1, MIN_RATIO, MAX_RATIO)
@@ -35,6 +36,12 @@ class OnOffEfficiency(CountProblem):
 
     def truth(self, scenario: Scenario) -> Mapping[str, ArrayLike]:
         return {"q": scenario["q"]}
+
+    def contradictions(self, data: Data) -> Mapping[int, str]:
+        return OnOff().contradictions(data)
+
+    def noise(self, data: Data, target: str) -> ArrayLike:
+        return np.sqrt(np.maximum(data.y, 1)) * data.k / np.maximum(data.z, 1)
 
     def missing(self, name: str) -> str:
         advice = " An efficiency e with the relative error r is z = 1/r^2, rounded, and k = z/e."

@@ -34,6 +34,7 @@ _MOST_TERMS = 1500  # where the sum gets slower than the inversion, which is qui
 _SMALL_W = 20  # under it, the background is so skewed that the inversion needs many nodes
 _DIGITS = 10  # what a sum leaves out is this many digits smaller than the tail
 _PLOTTED_TAIL = 1e-4
+_NO_COUNT = 1e-12  # a gamma of a smaller shape is 0, to more digits than any tail has
 _NO_BACKGROUND = 1e100  # an m at which nothing is subtracted
 
 
@@ -99,7 +100,7 @@ def _counts_for(data: Data, target: str) -> tuple[Floats, Floats, Floats]:
 def difference_law(y: float, w: float, m: float, weights: Weights) -> Difference:
     y_weight = weights.added if weights.at_zero or y > 0 else 0.0
     w_weight = weights.subtracted if weights.at_zero or w > 0 else 0.0
-    return Difference(y, w, _NO_BACKGROUND if w == 0 and w_weight == 1 else m, y_weight, w_weight)
+    return Difference(y, w, _NO_BACKGROUND if w < _NO_COUNT and w_weight == 1 else m, y_weight, w_weight)
 
 
 @kernel
@@ -157,8 +158,9 @@ def _as_mixture(law: Difference, reach: float, negligible: float, table: Floats)
         fewer, more = more * (b * step), more * (rho * (w + n) * step)
     shape = max(y + 1 - n, 0.0)  # the last row takes all that is left: at the shape 0, the mass at 0
     table[row, WEIGHT], table[row, UP_TO], table[row, BEYOND] = 1 - total, 1 - total, total
-    # For a far tail, 1 - total has too few digits. Sum what is left instead.
-    if row > 0 and total > 0.99 and negligible < 1e-14 * m * rho:
+    # For a far tail, 1 - total has too few digits. Sum what is left instead, if it is short. It is long only
+    # for a shape far below 1, which serves an upper end alone.
+    if row > 0 and total > 0.99 and m * n > 1 and negligible < 1e-14 * m * rho:
         while more + fewer > negligible:
             carried += w_weight * fewer + (1 - w_weight) * more
             n += 1

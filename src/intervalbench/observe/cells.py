@@ -85,9 +85,8 @@ class Cells:
     def check(self, values: Floats, empty: Floats, kind: Number, place: int, what: str) -> None:
         """`empty` is NaN in the rows that have no value to check."""
         for row in np.flatnonzero(~kind.allows(values) & ~np.isnan(empty))[:1].tolist():
-            raise self.error(
-                row, place, f"{what} must be {kind.requirement}, not {number_text(values[row])}."
-            )
+            found = f"{number_text(values[row])}.{kind.advice(values[row])}"
+            raise self.error(row, place, f"{what} must be {kind.requirement}, not {found}")
 
     def kept(self, used: Collection[int]) -> pd.DataFrame:
         """Every column as it came. Numbers that were read, and decimal commas, are written as results are."""
