@@ -25,6 +25,18 @@ double rolke_grid(double m) {
         }
     return sum;
 }
+double rolke_efficiency_grid(double m) {
+    TRolke rolke(0.95);
+    rolke.SetBounding(true);
+    double low, high, sum = 0;
+    for (int y = 0; y < 40; ++y)
+        for (int w = 0; w < 40; ++w) {
+            rolke.SetPoissonBkgBinomEff(y, w, 25, m, 50);
+            rolke.GetLimits(low, high);
+            sum += high - low;
+        }
+    return sum;
+}
 """
 
 
@@ -32,11 +44,11 @@ def each(call, sample=SAMPLE):
     return best_time(lambda: [call(y, w) for y, w in sample]) / len(sample)
 
 
-def rolke():
+def rolke(loop="rolke_grid"):
     import ROOT
 
     ROOT.gInterpreter.Declare("#pragma cling optimize(3)\n" + ROOT_LOOPS)
-    return best_time(lambda: ROOT.rolke_grid(M)) / len(Y)
+    return best_time(lambda: getattr(ROOT, loop)(M)) / len(Y)
 
 
 def root_feldman_cousins():
@@ -117,6 +129,7 @@ def statsmodels(method, y, w):
 
 PEERS = {
     "rolke": rolke,
+    "rolke-efficiency": lambda: rolke("rolke_efficiency_grid"),
     "root-feldman-cousins": root_feldman_cousins,
     "roostats-feldman-cousins": roostats_feldman_cousins,
     "astropy": astropy,

@@ -29,6 +29,10 @@ class OnOffEfficiency(CountProblem):
     null = OnOff.null
     default_methods = ("im-sampled", "wald", "profile")
     default_box: ClassVar = OnOff.default_box
+    own_data_caveat = (
+        "No method is guaranteed to hold its level when the efficiency is measured. "
+        "This one came nearest for this side, of those measured."
+    )
 
     def laws(self, scenario: Scenario) -> Mapping[str, CountLaw]:
         q, b, m, e, k = (scenario[name] for name in "qbmek")
@@ -36,6 +40,10 @@ class OnOffEfficiency(CountProblem):
 
     def truth(self, scenario: Scenario) -> Mapping[str, ArrayLike]:
         return {"q": scenario["q"]}
+
+    def own_data_method(self, side: str) -> str:
+        """As measured in reports/onoff-efficiency."""
+        return "bayes-pymc" if side == "upper" else "im-sampled"
 
     def contradictions(self, data: Data) -> Mapping[int, str]:
         return OnOff().contradictions(data)

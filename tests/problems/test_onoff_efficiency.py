@@ -72,7 +72,9 @@ def test_the_profile_at_six_sigma_against_the_ratio_of_two_counts(y, z):
     for end in filter(None, ends("profile", y, 0, 1e6, z, 1, level=level)):
         with mpmath.workdps(40):
             r = mpmath.mpf(end)
-            drop = sum(2 * n * mpmath.log(n * (1 + r) / ((y + z) * odds)) for n, odds in ((y, r), (z, 1)) if n)
+            drop = sum(
+                2 * n * mpmath.log(n * (1 + r) / ((y + z) * odds)) for n, odds in ((y, r), (z, 1)) if n
+            )
         assert float(drop) == pytest.approx(stats.chi2.isf(1 - level, 1), abs=1e-5)
 
 
@@ -93,7 +95,15 @@ def test_no_failure_inside_the_limits(method, level):
 )
 def test_a_long_calibration_is_a_known_efficiency(method, asked):
     """On the counts at which other packages go wrong."""
-    rows = [(8, 2, 1), (0, 0, 0.8), (200, 0, 0.8), (3, 10_000, 1), (13, 150, 1), (5, 0, 0.001), (0, 1e9, 1e-6)]
+    rows = [
+        (8, 2, 1),
+        (0, 0, 0.8),
+        (200, 0, 0.8),
+        (3, 10_000, 1),
+        (13, 150, 1),
+        (5, 0, 0.001),
+        (0, 1e9, 1e-6),
+    ]
     y, w, m = np.array(rows).T
     expected = 2 * np.array([*ib.interval(method, y=y, w=w, m=m, **asked)])
     assert ends(method, y, w, m, 5e8, 1e9, **asked) == pytest.approx(expected, rel=1e-5, abs=1e-6)

@@ -62,9 +62,10 @@ class IMSampled(IntervalMethod):
 
     def interval(self, data: Data, query: Query) -> Intervals:
         if (needed := math.ceil(1 / query.tail - 1e-6) - 1) > self.draws:
+            advice = " Use im, which is the same method with infinitely many."
             raise Refusal(
                 f"{self.label} cannot reach the level {query.level} with {self.draws:,} draws: "
-                f"that takes at least {needed:,}. Use im, which is the same method with infinitely many."
+                f"that takes at least {needed:,}.{advice if query.problem == OnOff.name else ''}"
             )
 
         def solve(row: int) -> tuple[Floats, Floats]:
