@@ -190,3 +190,16 @@ def test_simulations_at_the_edges():
     exact = ib.compare("profile", problem="known-background", b=3, exact=True).summary.coverage[0]
     assert summary.coverage[0] == pytest.approx(exact, abs=0.012)
     assert not summary.failed.any()
+
+
+def test_a_file_is_read_by_its_usual_headers(tmp_path):
+    (file := tmp_path / "counts.csv").write_text("n_on,bkg,bkg_err\n383,301,23\n100,1000,20\n")
+    table = ib.interval_table(file, problem=PROBLEM, methods="profile")
+    assert table.upper[0] == ends("profile", 383, 301, 23)[1]
+    assert ["contradict" in str(note) for note in table.note] == [False, True]
+
+
+def test_a_fractional_off_count_in_a_file_points_here(tmp_path):
+    (file := tmp_path / "counts.csv").write_text("y,w,m\n6,18.78,14.44\n")
+    with pytest.raises(ValueError, match=f"row 2, column w: .*{PROBLEM}"):
+        ib.interval_table(file)
