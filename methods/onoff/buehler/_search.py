@@ -6,8 +6,8 @@ rectangle of plausible means rejects every point with a larger theta or a smalle
 
 Between two points P is bounded too. `P exp(theta + m b)` is a power series with no negative coefficient, so
 its log is convex in `(log theta, log b)`. On the straight line between two points in those coordinates,
-log P therefore passes its larger end by at most the sum of the two means' gaps. The gap of a mean that rises
-from t by d is the most by which the arithmetic interpolation exceeds the geometric: under d and `d^2 / (8 t)`.
+log P therefore passes its larger end by at most the sum of the two means' gaps. A mean's gap is the most by
+which its arithmetic interpolation exceeds its geometric one. From t to t + d it is under d and `d^2 / (8 t)`.
 """
 
 import math
@@ -20,7 +20,7 @@ from intervalbench import Floats, kernel
 from ._one_count import garwood
 from ._staircase import Staircase, approximate_limit, probability, staircase
 
-# Three shares of the tail. Together they lengthen a 95% interval by 0.15%.
+# Three shares of the tail. Together they lengthen a 95% interval by about 0.2%.
 _OUTSIDE = 0.004  # Berger and Boos's: the chance that the rectangle misses the true means
 _BETWEEN = 0.003  # what log P may gain between two points of the path; the points number 1 / sqrt of it
 _LEFT_OUT = 1e-5  # of each tail of each count, in a sum
@@ -72,12 +72,13 @@ def _limit(y: float, w: float, m: float, tail: float, z: float, least: float, mo
         b = -_first_rejected((stairs, goal, theta, False), -b_high, -b, guess - theta)
     else:
         theta = _first_rejected((stairs, goal, b, True), theta, theta_high, guess + b)
-    if theta - b < least:  # nothing under it need be rejected
-        b = max(theta - least, off_low / m)
-        theta = b + least
 
     # A line in logs passes a positive q by at most b's gap, and never passes a negative one.
     bulge = _BULGE * math.sqrt(y + 1) if most > 0 else 0.0
+    if theta - b < least - bulge:  # nothing under it need be rejected
+        b = max(theta - (least - bulge), off_low / m)
+        theta = b + (least - bulge)
+
     while theta < theta_high and b < b_high and theta - b < most:
         step = min(_step(theta, b, m, bulge), b_high - b)
         b = min(b + step, b_high)

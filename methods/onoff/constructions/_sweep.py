@@ -46,7 +46,7 @@ def construct(
     name: str, data: Data, level: float, ordering: Callable[..., Ordering], *options: float
 ) -> Intervals:
     """Each row's interval, from the table for its m. Recent tables are kept."""
-    refuse_beyond(MAX_NEYMAN_COUNT, name, y=data.y, w=data.w)
+    refuse_beyond(MAX_NEYMAN_COUNT, name, "buehler", y=data.y, w=data.w)
     ends = np.empty((2, len(data)))
     for m in track(np.unique(data.m).tolist(), name):
         rows = data.m == m

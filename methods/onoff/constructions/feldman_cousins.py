@@ -46,7 +46,7 @@ class FeldmanCousins(IntervalMethod):
     def interval(self, data: Data, query: Query) -> Intervals:
         known = query.problem == KnownBackground.name
         background = {"b": data.b} if known else {"w": data.w}
-        refuse_beyond(MAX_FELDMAN_COUSINS_COUNT, self.name, y=data.y, **background)
+        refuse_beyond(MAX_FELDMAN_COUSINS_COUNT, self.name, "buehler", y=data.y, **background)
         rows = rows_within(_WORK_PER_CHUNK, data.y, *background.values())
         data = as_onoff(data, query)
         return Intervals(*in_chunks(_ends, (data.y, data.w, data.m), 1 - query.level, known, rows=rows))
