@@ -52,9 +52,11 @@ def measure():
     seconds, memory = time_and_memory(f"ib.compare([*{FAST}, 'mover'], b=1e5, exact=True)")
     yield Row("exact sums of four methods at b = 1e5", memory, "MB", 1000, detail=duration(seconds))
     without_pymc = command("compare", "--method", "im", "--method", "wald", "--method", "profile")
+    one_interval = command("interval", "--y", 5, "--w", 2, "--m", 0.8)
     for job, words, imports, target in (
         ("`--help`", command("--help"), "numpy", 3),
         ("`compare` without PyMC", without_pymc, "numpy, pandas, scipy.special, numba", 1.5),
+        ("`interval --y 5 --w 2 --m 0.8`", one_interval, "numpy, pandas, scipy.special, numba", 1.5),
         ("the default `compare`", command("compare"), "pymc", None),
     ):
         ours, floor = process_time(words), process_time([sys.executable, "-c", f"import {imports}"])

@@ -1,5 +1,7 @@
 """`interval_table`, and tables with types, units and masks."""
 
+import csv
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -120,12 +122,28 @@ def test_ecsv_that_a_spreadsheet_cut_into_cells_is_read_unless_its_units_matter(
         ib.interval_table(tmp_path / "runs.csv", "im")
 
 
-@pytest.mark.parametrize(("name", "text"), [("a.ecsv", ECSV.replace(" 5 ", " x ")), ("a.fits", "y,w,m\n")])
-def test_a_damaged_file_is_explained(tmp_path, name, text):
+@pytest.mark.parametrize("separator", ",;")
+def test_ecsv_that_a_spreadsheet_opened_and_saved_keeps_its_units(tmp_path, separator):
+    rows = list(csv.reader(ECSV.replace('"Sgr A*"', "Crab").splitlines(), delimiter=separator))
+    with (tmp_path / "runs.csv").open("w", newline="") as file:
+        padded = (row + [""] * (max(map(len, rows)) - len(row)) for row in rows)
+        csv.writer(file, delimiter=separator).writerows(padded)
+    assert ib.interval_table(tmp_path / "runs.csv", "im").upper[0] == pytest.approx(IM_UPPER, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.ecsv", ECSV.replace(" 5 ", " x "), "row 11, column non: 'x' is not a number"),
+        ("a.ecsv", ECSV.replace("t_on t_off", "ton toff"), "damaged ECSV header"),
+        ("a.fits", "y,w,m\n", "a.fits cannot be read as FITS"),
+    ],
+)
+def test_a_damaged_file_is_explained(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     done = run("interval", tmp_path / name)
     assert (done.status, done.out, len(done.err.splitlines())) == (2, "", 1)
-    assert f"{name} cannot be read as" in done.err
+    assert message in done.err
 
 
 def test_the_fits_extension_with_the_counts_is_found_if_there_is_only_one(tmp_path):

@@ -59,9 +59,10 @@ class Cells:
     def scale(self, place: int, over: int | None = None) -> float:
         """What makes a column, or its ratio to another, a pure number: 60 for hours over minutes."""
         titles = [self.sheet.header[i] for i in (place, over) if i is not None]
-        if lost := self.sheet.lost_units.intersection(titles):
+        lost = self.sheet.lost_units
+        if lost and (over is not None or titles[0] in lost):
             raise ValueError(
-                f"{self.sheet.name} has a damaged ECSV header, so the unit of {min(lost)} is lost. "
+                f"{self.sheet.name} has a damaged ECSV header, so the unit of {titles[0]} is lost. "
                 "Use the original file."
             )
         units = [self.sheet.units.get(title, "") for title in titles]

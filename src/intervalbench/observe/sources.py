@@ -1,10 +1,11 @@
 """Where observations come from: delimited text, ECSV, FITS, a DataFrame or an astropy Table."""
 
+import csv
 import os
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,10 +18,10 @@ from ..messages import error_text
 from .sheet import Locator, Sheet, read_delimited
 
 _FITS_ENDINGS = (".fits", ".fit", ".fts", ".fits.gz")
-_ECSV_START = re.compile(r"^# %ECSV [\d.]+ *$", re.MULTILINE)
+_ECSV_START = re.compile(r"^# %ECSV [\d.]+ *(?P<padding>[,;]*)$", re.MULTILINE)
 # What the format itself writes after a "#". Any other comment would be taken for YAML.
 _ECSV_HEADER = re.compile(r"# (%ECSV|---|- | |(datatype|delimiter|meta|schema):)")
-_ECSV_UNIT = re.compile(r"name:\W*(\w+).*\bunit:")
+_ECSV_UNIT = re.compile(r"name:\W*(\w+)(?:(?!name:).)*?\bunit:", re.DOTALL)
 
 
 def read_sheet(source: Any, locate: Locator) -> Sheet:
@@ -43,10 +44,27 @@ def _from_file(file: Path, locate: Locator) -> Sheet:
     except UnicodeDecodeError:
         raise ValueError(f"{file} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
     if start := _ECSV_START.search(text):
-        return _from_ecsv(file, text[start.start() :])
+        text = _before_spreadsheet(text[start.start() :], start["padding"])
+        with suppress(ValueError):
+            return _from_ecsv(file, text)
+    # ECSV that no longer fits its header is still delimited text. Only its units are lost.
     sheet = read_delimited(str(file), text, locate)
-    # A spreadsheet keeps an ECSV file's data, and cuts its header into cells.
     return replace(sheet, lost_units=frozenset(_ECSV_UNIT.findall(text))) if "%ECSV" in text else sheet
+
+
+def _before_spreadsheet(text: str, padding: str) -> str:
+    """A spreadsheet that opens ECSV cuts its lines at its own separator, and saves them quoted and padded."""
+    if not padding and '\n"# ' not in text:
+        return text
+    separator = padding[:1] or ";"
+    rows_intact = separator == "," and "delimiter: ','" in text  # they were CSV already
+
+    def restored(line: str) -> str:
+        if rows_intact and not line.lstrip('"').startswith("#"):
+            return line
+        return separator.join(next(csv.reader([line], delimiter=separator), [])).rstrip(separator)
+
+    return "\n".join(map(restored, text.split("\n")))
 
 
 def _from_ecsv(file: Path, text: str) -> Sheet:
