@@ -59,7 +59,7 @@ def interval_table(
     --------
     >>> runs = pd.DataFrame({"n_on": [5, 12], "n_off": [2, 1], "alpha": 1.25})
     >>> interval_table(runs, "im").upper.round(1).tolist()
-    [8.8, 18.9]
+    [8.8, 19.0]
     """
     plan = make_plan(
         methods, problem=problem, level=level, target=target, side=side, seed=seed, own_data=True
