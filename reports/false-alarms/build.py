@@ -57,7 +57,9 @@ def draw():
         summary = ib.compare(TESTS, side="lower", level=ndtr(sigma), exact=True, **grid).summary
         for test, colour in zip(TESTS, COLOURS, strict=False):
             rows = summary[summary.method == test]
-            panel.loglog(rows.b, rows.miss_low.clip(lower=1e-20) / ndtr(-sigma), color=colour, label=test)
+            panel.loglog(
+                rows.b, rows.excludes_zero.clip(lower=1e-20) / ndtr(-sigma), color=colour, label=test
+            )
         panel.axhline(1, color="black", linewidth=0.7, dashes=(4, 3))
         panel.set(title=f"{sigma} sigma, m = {m:g}", ylim=(0.01, 100))
     figure.supxlabel("background b")

@@ -107,9 +107,15 @@ def test_the_figure_draws_the_table():
     assert len(ib.plot_sensitivity(frame, along="b").axes) == 3
     axes, rows = Figure().subplots(), frame[frame["b"] == 3]
     assert ib.plot_sensitivity(rows, ax=axes) is axes.figure
-    assert [line.get_ydata().tolist() for line in axes.lines] == rows[["median", "discovery"]].T.values.tolist()
+    assert [line.get_ydata().tolist() for line in axes.lines] == rows[
+        ["median", "discovery"]
+    ].T.values.tolist()
     heights = axes.collections[1].get_paths()[0].vertices[:, 1]
     assert set(heights) == {*rows["minus_2"], *rows["plus_2"]}
-    for bad, message in [({"ax": axes}, "2 panels"), ({"along": "x"}, "Unknown"), ({"along": "level"}, "one")]:
+    for bad, message in [
+        ({"ax": axes}, "2 panels"),
+        ({"along": "x"}, "Unknown"),
+        ({"along": "level"}, "one"),
+    ]:
         with pytest.raises(ValueError, match=message):
             ib.plot_sensitivity(frame, **bad)

@@ -143,8 +143,8 @@ def test_zero_counts_and_no_background():
 @pytest.mark.parametrize("m", [0.05, 1, 5])
 def test_the_default_tests_false_alarm_rate_is_proved(sigma, m):
     default = ib.significance(y=1, w=1, m=m).method
-    worst = ib.worst_case(default, side="lower", level=ndtr(sigma), q=0, b=ib.Range(0, 100), m=m)
-    assert 0 < worst.miss <= worst.miss_bound <= ndtr(-sigma)
+    worst = ib.worst_case(default, side="lower", level=ndtr(sigma), q=0, b=ib.Range(0, 30 / m), m=m)
+    assert 0.2 * ndtr(-sigma) < worst.miss <= worst.miss_bound <= ndtr(-sigma)
 
 
 def test_the_proof_finds_li_and_mas_excess_of_false_alarms():
