@@ -92,7 +92,8 @@ def significances(
     methods: Sequence[MethodLike] | None, problem: Problem, observations: Observations, seed: int = 0
 ) -> Answers:
     """A row for each observation and test, beside the observation's own columns."""
-    tests = [SignificanceTest.of(method, problem, seed) for method in methods or [None]]
+    named: Sequence[MethodLike | None] = methods or (None,)
+    tests = [SignificanceTest.of(method, problem, seed) for method in named]
     data, shape = observations.observe(problem)
     excess, contradictions = problem.excess(data), problem.contradictions(data)
     parts, failures = [], observations.failures()
