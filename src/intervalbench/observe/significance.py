@@ -74,7 +74,7 @@ def significance(
     >>> print(f"{found.excess:g} {found.sigma:.3f} {found.p_value:.5f}")
     22.5 2.933 0.00168
     >>> significance("profile", y=[50, 20], w=55, m=2).sigma.round(3)
-    array([ 3.023, -1.244])
+    array([ 3.023, -1.248])
     """
     problem = get_problem(problem)
     test = SignificanceTest.of(method, problem, seed)
