@@ -41,7 +41,8 @@ def background_is_known(data: Data) -> NDArray[np.bool_]:
 
 def without_background(data: Data) -> NDArray[np.bool_]:
     """The rows with a count where the background is known to be 0: only a signal explains them."""
-    return np.logical_and(background_is_known(data), (data.w == 0) & (data.y > 0))
+    rows: NDArray[np.bool_] = background_is_known(data) & (data.w == 0) & (data.y > 0)
+    return rows
 
 
 def own_count(data: Data, query: Query) -> tuple[Floats, Floats]:

@@ -92,6 +92,7 @@ def test_a_failed_outcome_never_vanishes():
         ("profile", {"discovery_power": 50}, "discovery_power"),
         ("profile", {"discovery_sigma": [3, 5]}, "one number"),
         ("profile", {"b": 1e7}, "Take smaller counts"),
+        (None, {"problem": "onoff-efficiency"}, "Name a method"),
         ("im-sampled", {}, "randomized"),
         ("profile", {"problem": "estimated-background"}, "cannot be listed"),
     ],

@@ -82,6 +82,11 @@ def expectations(
         raise ValueError(f"Expected limits are those at {signal} = {null:g}. Leave out {signal}.")
     sigma, power = _single(_SIGMA, "discovery_sigma", sigma), _single(_POWER, "discovery_power", power)
     plan = make_plan(methods, problem=problem, level=level, target=signal, side="upper", own_data=True)
+    if methods is None and plan.randomized:
+        raise ValueError(
+            f"The default method of {problem.name}, {plan.randomized[0]}, is randomized, so it has no exact "
+            "sums. Name a method that is not randomized."
+        )
     for method in plan.methods:
         listable = require_tabled(problem, method, "sensitivity by exact sums")
     scenarios = make_scenarios(problem, {**parameters, signal: null})
