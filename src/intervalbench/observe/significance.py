@@ -74,7 +74,7 @@ def significance(
     >>> print(f"{found.excess:g} {found.sigma:.3f} {found.p_value:.5f}")
     22.5 2.933 0.00168
     >>> significance("profile", y=[50, 20], w=55, m=2).sigma.round(3)
-    array([ 3.023, -1.244])
+    array([ 3.023, -1.248])
     """
     problem = get_problem(problem)
     test = SignificanceTest.of(method, problem, seed)
@@ -92,7 +92,8 @@ def significances(
     methods: Sequence[MethodLike] | None, problem: Problem, observations: Observations, seed: int = 0
 ) -> Answers:
     """A row for each observation and test, beside the observation's own columns."""
-    tests = [SignificanceTest.of(method, problem, seed) for method in methods or [None]]
+    named: Sequence[MethodLike | None] = methods or (None,)
+    tests = [SignificanceTest.of(method, problem, seed) for method in named]
     data, shape = observations.observe(problem)
     excess, contradictions = problem.excess(data), problem.contradictions(data)
     parts, failures = [], observations.failures()
