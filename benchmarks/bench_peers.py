@@ -20,6 +20,7 @@ CONTESTS = [
     ("score", GRID, "statsmodels-score", "statsmodels", 1000),
     ("profile(bounded=False)", GRID, "gammapy", "gammapy", 1000),
     ("cls", GRID | {"side": "upper"}, "pyhf", "pyhf", 1000),
+    ("cls(asymptotic=False)", GRID | {"side": "upper"}, "pyhf-toys", "one pyhf test with 10,000 toys", 1000),
     ("feldman-cousins", KNOWN, "root-feldman-cousins", "ROOT's `TFeldmanCousins`, known background", 100),
     ("feldman-cousins", GRID, "roostats-feldman-cousins", "RooStats' `FeldmanCousins`, 20 points", 1000),
 ]

@@ -10,6 +10,7 @@ from timing import GRID, best_time, timed
 Y, W, M = GRID["y"], GRID["w"], GRID["m"]
 # Slow peers get an even sample of the grid. Several fail on a zero count, so it has none.
 SAMPLE = [(y, w) for y in range(4, 40, 10) for w in range(4, 40, 10)]
+PYHF_BOUNDS = [(0, 100), (1e-10, 10)]
 
 ROOT_LOOPS = """
 #include <TRolke.h>
@@ -90,15 +91,31 @@ def gammapy():
     return best_time(lambda: (statistic.compute_errn(1.96), statistic.compute_errp(1.96))) / len(SAMPLE)
 
 
+def pyhf_model(w):
+    from pyhf.simplemodels import uncorrelated_background
+
+    return uncorrelated_background([1.0], [w / M], [w**0.5 / M])
+
+
 def pyhf():
-    import pyhf
+    from pyhf.infer.intervals.upper_limits import toms748_scan
 
-    def solve(y, w):
-        model = pyhf.simplemodels.uncorrelated_background([1.0], [w / M], [w**0.5 / M])
-        bounds = [(0, 100), (1e-10, 10)]
-        return pyhf.infer.intervals.upper_limits.toms748_scan([y, w], model, 0.5, 60, par_bounds=bounds)
+    return each(lambda y, w: toms748_scan([y, w], pyhf_model(w), 0.5, 60, par_bounds=PYHF_BOUNDS), SAMPLE[::5])
 
-    return each(solve, SAMPLE[::5])
+
+def pyhf_toys():
+    """One test of one q, which is less than a limit needs. Each toy is two fits, so 100 stand for 10,000."""
+    from pyhf.infer import hypotest
+
+    def test(y, w, toys):
+        settings = {"calctype": "toybased", "ntoys": toys, "track_progress": False, "par_bounds": PYHF_BOUNDS}
+        return hypotest(10.0, [y, w], pyhf_model(w), **settings)
+
+    def cost(toys):
+        return timed(lambda: [test(y, w, toys) for y, w in SAMPLE[::5]]) / len(SAMPLE[::5])
+
+    cost(1)
+    return (cost(101) - cost(1)) * 100
 
 
 def statsmodels(method, y, w):
@@ -114,6 +131,7 @@ PEERS = {
     "astropy": astropy,
     "gammapy": gammapy,
     "pyhf": pyhf,
+    "pyhf-toys": pyhf_toys,
     "statsmodels-wald": lambda: best_time(lambda: statsmodels("wald", Y, W)) / len(Y),
     "statsmodels-mover": lambda: best_time(lambda: statsmodels("mover", Y, W)) / len(Y),
     "statsmodels-score": lambda: each(lambda y, w: statsmodels("score", y, w)),

@@ -4,21 +4,35 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from intervalbench.methods._numerics.chunks import in_chunks
+from intervalbench.methods._numerics.chunks import in_chunks, rows_within
 from intervalbench.methods._numerics.likelihood import bounded_deviance, deficit_slope, deviance
+from intervalbench.methods._numerics.log_poisson import log_tail_ratio
 from intervalbench.methods._numerics.roots import forward_difference, newton
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
+from intervalbench.limits import MAX_SUMMED_CLS_COUNT
 
-from .problem import OnOff
+from ._cls_sums import summed_limits
+from .constructions._limit import refuse_beyond
+from .problem import KnownBackground, OnOff
+
+_WORK_PER_CHUNK = 300  # rows times standard deviations of a count: about a tenth of a second
 
 
 @dataclass(frozen=True)
 class CLs(IntervalMethod):
-    """The upper limit at which the asymptotic CLs of the q-tilde statistic falls to 1 - level.
+    """The upper limit at which the CLs of the q-tilde statistic falls to 1 - level.
 
-    CLs is the p-value under a signal q, divided by that under no signal. As in pyhf, the statistic's spread
-    comes from the Asimov counts: the means of the best fit with no signal.
+    CLs is the p-value under a signal q, divided by that under no signal. With a known background it is
+    always exact: the ratio of two Poisson tails.
+
+    Parameters
+    ----------
+    asymptotic : bool, default True
+        For a measured background. If true, as in pyhf, the statistic's spread comes from the Asimov counts:
+        the means of the best fit with no signal. If false, each p-value is a sum over both counts, at the
+        most likely background under its own hypothesis, and the limit is the largest q accepted. That is the
+        LHC's CLs with infinitely many toys.
 
     References
     ----------
@@ -30,15 +44,42 @@ class CLs(IntervalMethod):
     >>> ends = ib.interval(CLs(), y=12, w=1, m=0.8, side="upper")
     >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
     0.000 17.632
+    >>> print(f"{ib.interval(CLs(asymptotic=False), y=0, w=0, m=0.8, side='upper').upper:.3f}")
+    2.996
     """
 
     name = "cls"
-    problems = (OnOff.name,)
+    problems = (OnOff.name, KnownBackground.name)
     sides = ("upper",)
+    asymptotic: bool = True
 
     def interval(self, data: Data, query: Query) -> Intervals:
-        limits = in_chunks(_limits, (data.y, data.w, data.m), query.z, math.log(query.tail))
-        return Intervals(np.zeros(len(data)), limits)
+        log_tail = math.log(query.tail)
+        if query.problem == KnownBackground.name:
+            return Intervals(0, in_chunks(_known_limits, (data.y, data.b), query.z, log_tail))
+        y, w, m = data.y, data.w, data.m
+        if self.asymptotic:
+            return Intervals(0, in_chunks(_limits, (y, w, m), query.z, log_tail))
+        refuse_beyond(MAX_SUMMED_CLS_COUNT, self.label, self.name, y=y, w=w)
+        rows = rows_within(_WORK_PER_CHUNK, y, w)
+        return Intervals(0, in_chunks(summed_limits, (y, w, m), log_tail, rows=rows))
+
+
+@kernel
+def _known_limits(ys: Floats, bs: Floats, z: float, log_tail: float) -> Floats:
+    limits = np.empty(len(ys))
+    for row in range(len(ys)):
+        y, b = ys[row], bs[row]
+        start = max(y - b, 0.0) + z * math.sqrt(y) - log_tail
+        limits[row] = newton(_known_residual, (y, b, log_tail), start, 0.0, math.inf, 1e-6)
+    return limits
+
+
+@kernel
+def _known_residual(q: float, arguments: tuple[float, float, float]) -> tuple[float, float]:
+    y, b, log_tail = arguments
+    value, slope = log_tail_ratio(y, b, q)
+    return log_tail - value, -slope
 
 
 @kernel
