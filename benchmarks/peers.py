@@ -100,16 +100,19 @@ def pyhf_model(w):
 def pyhf():
     from pyhf.infer.intervals.upper_limits import toms748_scan
 
-    return each(lambda y, w: toms748_scan([y, w], pyhf_model(w), 0.5, 60, par_bounds=PYHF_BOUNDS), SAMPLE[::5])
+    return each(
+        lambda y, w: toms748_scan([y, w], pyhf_model(w), 0.5, 60, par_bounds=PYHF_BOUNDS), SAMPLE[::5]
+    )
 
 
 def pyhf_toys():
     """One test of one q, which is less than a limit needs. Each toy is two fits, so 100 stand for 10,000."""
-    from pyhf.infer import hypotest
+    from pyhf.infer.calculators import ToyCalculator  # `hypotest` adds a band, which fails under NumPy 2.4
 
     def test(y, w, toys):
-        settings = {"calctype": "toybased", "ntoys": toys, "track_progress": False, "par_bounds": PYHF_BOUNDS}
-        return hypotest(10.0, [y, w], pyhf_model(w), **settings)
+        model = pyhf_model(w)
+        calculator = ToyCalculator([y, w], model, par_bounds=PYHF_BOUNDS, ntoys=toys, track_progress=False)
+        return calculator.pvalues(calculator.teststatistic(10.0), *calculator.distributions(10.0))
 
     def cost(toys):
         return timed(lambda: [test(y, w, toys) for y, w in SAMPLE[::5]]) / len(SAMPLE[::5])

@@ -1,6 +1,7 @@
 """How the methods read the data: a known background as a limit, and the one count that measures a target."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from intervalbench import Data, Floats, Query
 
@@ -18,6 +19,11 @@ def as_onoff(data: Data, query: Query) -> Data:
     if query.problem != KnownBackground.name:
         return data
     return Data(y=data.y, w=data.b * _HUGE_RATIO, m=np.full(len(data), _HUGE_RATIO))
+
+
+def is_known(data: Data) -> NDArray[np.bool_]:
+    """The rows from `as_onoff` that stand for a known background."""
+    return np.greater_equal(data.m, _HUGE_RATIO)
 
 
 def own_count(data: Data, query: Query) -> tuple[Floats, Floats]:

@@ -13,6 +13,7 @@ from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
 from intervalbench.limits import MAX_SUMMED_CLS_COUNT
 
 from ._cls_sums import summed_limits
+from ._counts import as_onoff, is_known
 from .constructions._limit import refuse_beyond
 from .problem import KnownBackground, OnOff
 
@@ -54,15 +55,19 @@ class CLs(IntervalMethod):
     asymptotic: bool = True
 
     def interval(self, data: Data, query: Query) -> Intervals:
-        log_tail = math.log(query.tail)
-        if query.problem == KnownBackground.name:
-            return Intervals(0, in_chunks(_known_limits, (data.y, data.b), query.z, log_tail))
-        y, w, m = data.y, data.w, data.m
-        if self.asymptotic:
-            return Intervals(0, in_chunks(_limits, (y, w, m), query.z, log_tail))
-        refuse_beyond(MAX_SUMMED_CLS_COUNT, self.label, self.name, y=y, w=w)
-        rows = rows_within(_WORK_PER_CHUNK, y, w)
-        return Intervals(0, in_chunks(summed_limits, (y, w, m), log_tail, rows=rows))
+        data, log_tail = as_onoff(data, query), math.log(query.tail)
+        if self.asymptotic and query.problem != KnownBackground.name:
+            return Intervals(0, in_chunks(_limits, (data.y, data.w, data.m), query.z, log_tail))
+        known, limits = is_known(data), np.empty(len(data))
+        if not known.all():
+            y, w, m = data.y[~known], data.w[~known], data.m[~known]
+            refuse_beyond(MAX_SUMMED_CLS_COUNT, self.label, self.name, y=y, w=w)
+            rows = rows_within(_WORK_PER_CHUNK, y, w)
+            limits[~known] = in_chunks(summed_limits, (y, w, m), log_tail, rows=rows)
+        if known.any():
+            y, b = data.y[known], data.w[known] / data.m[known]
+            limits[known] = in_chunks(_known_limits, (y, b), query.z, log_tail)
+        return Intervals(0, limits)
 
 
 @kernel

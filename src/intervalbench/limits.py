@@ -19,7 +19,7 @@ MAX_SPEC_LENGTH = 100_000
 
 MAX_NEYMAN_COUNT = 1000  # for optimal too, and for its q_max and b_max
 MAX_FELDMAN_COUSINS_COUNT = 10_000_000
-MAX_SUMMED_CLS_COUNT = 1_000_000  # for cls(asymptotic=False) with a measured background
+MAX_SUMMED_CLS_COUNT = 500_000  # for cls(asymptotic=False) with a measured background
 MAX_IM_DRAWS = 10_000_000
 MAX_NUTS_DRAWS = 1_000_000
 MIN_PRIOR_SHAPE = 1e-6

@@ -14,6 +14,7 @@ LONG = [
     ("bootstrap", {"y": [1e8] * 1000, "w": 1e8}),
     ("feldman-cousins", {"y": [4e6] * 100, "w": 4e6}),
     ("im-sampled(draws=10000000)", {"y": 5, "w": 2}),
+    ("cls(asymptotic=False)", {"y": [1e4] * 200, "w": 1e4, "side": "upper"}),
     ("im", {"y": np.broadcast_to(1e4, 2**21), "w": 1e4}),
 ]
 
@@ -22,8 +23,8 @@ LONG = [
 @pytest.mark.parametrize(("method", "data"), LONG, ids=[method for method, _ in LONG])
 def test_a_signal_stops_long_work_within_a_second(method, data):
     """By processor time, so that a busy machine does not count."""
-    name = method.split("(")[0]
-    ib.interval(name, y=[5, 1e4], w=[2, 1e4], m=1)  # compiled beforehand
+    name = method.split("(draws")[0]
+    ib.interval(name, **data | {"y": [5, 1e4], "w": [2, 1e4]}, m=1)  # compiled beforehand
     before = signal.signal(signal.SIGPROF, signal.default_int_handler)
     start = time.process_time()
     signal.setitimer(signal.ITIMER_PROF, 0.5)
