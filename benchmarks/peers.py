@@ -107,7 +107,7 @@ def pyhf():
 
 def pyhf_toys():
     """One test of one q, which is less than a limit needs. Each toy is two fits, so 100 stand for 10,000."""
-    from pyhf.infer.calculators import ToyCalculator  # `hypotest` adds a band, which fails under NumPy 2.4
+    from pyhf.infer.calculators import ToyCalculator  # `hypotest` adds a band, which fails under NumPy 2.5
 
     def test(y, w, toys):
         model = pyhf_model(w)

@@ -23,7 +23,6 @@ from .constructions._ratio import tail_start
 
 _LEFT_OUT = 1e-13  # terms this small, against the largest, are not summed
 _TOLERANCE = 1e-9  # the narrowest cell, against its distance from the estimate
-_EVERY_COUNT = 1e12  # no law reaches this high, and far above it floats cannot tell two counts apart
 
 _Observation = tuple[float, float, float]  # y, w, m
 
@@ -108,10 +107,7 @@ def _step(observation: _Observation, q: float, off: float, guess: float) -> floa
     y, w, m = observation
     if q == math.inf:  # the on count alone orders the pairs, and the off count breaks its ties
         return y if off >= w else y - 1
-    threshold = bounded_deviance(y, w, m, q)
-    if off > m * _EVERY_COUNT and bounded_deviance(_EVERY_COUNT, off, m, q) >= threshold:
-        return _EVERY_COUNT
-    return max(tail_start(off, m, q, threshold, -1.0, guess), 0.0)
+    return max(tail_start(off, m, q, bounded_deviance(y, w, m, q), -1.0, guess), 0.0)
 
 
 @kernel
