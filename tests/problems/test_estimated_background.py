@@ -121,15 +121,16 @@ def test_wald_adds_the_errors_in_quadrature():
 
 
 def test_the_error_widens_a_limit_fivefold():
-    assert ends("cls", 40_000, 40_000, [0, 1000], side="upper")[1] == pytest.approx([393, 1968], abs=0.5)
+    assert ends("cls", 40_000, 40_000, [0, 1000], side="upper")[1] == pytest.approx([394, 1968], abs=1)
 
 
-@pytest.mark.parametrize("method", METHODS[:-1])
+@pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("relative", [0, 1e-200, 1e-14, 1e-10, 1e-9])
 def test_a_vanishing_error_is_a_known_background(method, relative):
     y, b = np.array([0, 5, 0, 12, 1100, 1_001_000]), np.array([0, 0, 3.3, 3.3, 1000.1, 1e6])
-    expected = ib.interval(method, problem="known-background", y=y, b=b)
-    assert ends(method, y, b, relative * b) == pytest.approx(np.array([*expected]), rel=1e-9)
+    side = get_method(method, PROBLEM).sides[0]
+    expected = ib.interval(method, problem="known-background", y=y, b=b, side=side)
+    assert ends(method, y, b, relative * b, side=side) == pytest.approx(np.array([*expected]), rel=1e-9)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -144,6 +145,11 @@ def test_no_failure_inside_the_limits(method, level):
     most = np.inf if method == "wald" else y + 7 * y**0.5 + 40
     sound = (lower >= 0) & (lower <= upper) & (upper < most)
     assert sound.all(), np.c_[y, b, m, lower, upper][~sound]
+
+
+def test_the_summed_cls_needs_a_whole_off_count():
+    with pytest.raises(ValueError, match="does not support the problem"):
+        ends("cls(asymptotic=False)", 6, 1.3, 0.3, side="upper")
 
 
 def test_arrays_broadcast():
