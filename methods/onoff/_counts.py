@@ -5,38 +5,24 @@ from numpy.typing import NDArray
 
 from intervalbench import Data, Floats, Query
 
+from ._backgrounds import HUGE_RATIO, estimate_as_onoff, known_as_onoff
 from .problem import EstimatedBackground, KnownBackground, OnOff
 
 BOTH_PROBLEMS = (OnOff.name, KnownBackground.name)
 ALL_PROBLEMS = (*BOTH_PROBLEMS, EstimatedBackground.name)  # for a method that takes a fractional w
-ALL_TARGETS = ("q", "b", "theta")
-
-# A power of two, so that w / m is b to the last bit; at this size the background's variance b / m is nil.
-_HUGE_RATIO = 2.0**100
-# Beyond this m the background counts as known: its variance adds no digit, and the rounding of m b would.
-_KNOWN_FROM = 1e10
-
-
-def estimate_as_onoff(data: Data) -> Data:
-    """The fractional off count with the estimate's mean and error (Cousins, Linnemann and Tucker 2008)."""
-    variance = data.b_error**2
-    uncertain = data.b_estimate < _KNOWN_FROM * variance
-    m = np.divide(data.b_estimate, variance, out=np.full(len(data), _HUGE_RATIO), where=uncertain)
-    return Data(y=data.y, w=data.b_estimate * m, m=m)
+ALL_TARGETS: tuple[str, ...] = ("q", "b", "theta")
 
 
 def as_onoff(data: Data, query: Query) -> Data:
-    """On/off data as they are; a known background as the limit of a large m, with w = m b."""
+    """On/off data as they are; any other background as the off count that stands for it."""
     if query.problem == EstimatedBackground.name:
         return estimate_as_onoff(data)
-    if query.problem != KnownBackground.name:
-        return data
-    return Data(y=data.y, w=data.b * _HUGE_RATIO, m=np.full(len(data), _HUGE_RATIO))
+    return known_as_onoff(data) if query.problem == KnownBackground.name else data
 
 
 def background_is_known(data: Data) -> NDArray[np.bool_]:
     """For each row that `as_onoff` gave."""
-    return data.m >= _HUGE_RATIO
+    return data.m >= HUGE_RATIO
 
 
 def without_background(data: Data) -> NDArray[np.bool_]:

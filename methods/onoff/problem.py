@@ -24,6 +24,7 @@ from intervalbench import (
 )
 from intervalbench.limits import MAX_COUNT, MAX_RATIO, MIN_RATIO
 
+from ._backgrounds import estimate_as_onoff
 from ._deficits import deficit_notes
 
 SIGNAL = Number("the signal", 2, 0, MAX_COUNT)
@@ -179,8 +180,6 @@ class EstimatedBackground(_Counting):
         return "bayes" if side == "upper" else "im-conservative"
 
     def contradictions(self, data: Data) -> Mapping[int, str]:
-        from ._counts import estimate_as_onoff
-
         return _deficits("Check that b_estimate is the background in the on region.", estimate_as_onoff(data))
 
     def noise(self, data: Data, target: str) -> ArrayLike:

@@ -17,7 +17,9 @@ SIDES = ("two-sided", "upper", "lower")
 def lowest_on_page(problem, side):
     page = (REPORTS / problem / "README.md").read_text("utf-8")
     table = re.search("<!-- sides -->(.*?)<!-- end -->", page, re.DOTALL)[1]
-    header, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in table.strip().splitlines())
+    header, _, *rows = (
+        [cell.strip() for cell in line.split("|")[1:-1]] for line in table.strip().splitlines()
+    )
     return {row[0]: float(row[header.index(side)]) for row in rows if row[header.index(side)]}
 
 
@@ -62,7 +64,9 @@ def test_the_lowest_coverage_with_an_estimated_background(side):
         .coverage.min()
         for b, scale, share in ((0.5, 1, 0.1), (0.5, 1, 0.5), (100, 5, 0.1), (100, 5, 0.5))
     ]
-    assert {method: min(one[method] for one in coverage) for method in lowest} == pytest.approx(lowest, abs=0.004)
+    assert {method: min(one[method] for one in coverage) for method in lowest} == pytest.approx(
+        lowest, abs=0.004
+    )
 
 
 @pytest.mark.slow
@@ -85,7 +89,9 @@ def test_the_lowest_coverage_with_an_estimated_background(side):
     ],
 )
 def test_the_lowest_coverage_with_a_measured_efficiency(side, method, q, b, m, k):
-    summary = ib.compare(method, problem="onoff-efficiency", side=side, q=q, b=b, m=m, k=k, exact=True).summary
+    summary = ib.compare(
+        method, problem="onoff-efficiency", side=side, q=q, b=b, m=m, k=k, exact=True
+    ).summary
     assert summary.coverage[0] == pytest.approx(lowest_on_page("onoff-efficiency", side)[method], abs=6e-4)
 
 
@@ -107,6 +113,14 @@ def test_ignoring_the_efficiencys_error_leaves_a_limit_covering_78_percent():
 )
 @pytest.mark.parametrize("side", ["two-sided", "upper"])
 def test_the_closed_forms_are_the_shipped_methods(closed, sampled, side):
-    asked = {"problem": "onoff-efficiency", "y": [10, 1], "w": 3, "m": 2.5, "z": [25, 9], "k": 25, "side": side}
+    asked = {
+        "problem": "onoff-efficiency",
+        "y": [10, 1],
+        "w": 3,
+        "m": 2.5,
+        "z": [25, 9],
+        "k": 25,
+        "side": side,
+    }
     found, expected = (np.array([*ib.interval(method, **asked)]) for method in (closed, sampled))
     assert found == pytest.approx(expected, abs=0.03 * expected.max())
