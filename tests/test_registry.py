@@ -143,6 +143,7 @@ def test_options_are_checked_despite_a_post_init(tmp_path):
     [
         ("onoff", "onoff", "im"),
         ("onoff_calibrated", "onoff-calibrated", "wald"),
+        ("onoff_efficiency", "onoff-efficiency", "wald"),
         ("count_regression", "count-regression", "poisson"),
         ("robust_regression", "robust-regression", "huber"),
         ("smooth_prediction", "smooth-prediction", "gam"),

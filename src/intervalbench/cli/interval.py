@@ -82,7 +82,10 @@ def observations_from(
     from ..observe.rows import Observations
 
     if named["b"] and "b" not in problem.observed:
-        raise ValueError("--b is a background that is known exactly. Add --problem known-background.")
+        raise ValueError(
+            "--b is a background that is known exactly. Add --problem known-background. "
+            f"The problem {problem.name} takes {', '.join(problem.observed)}, each by --set NAME=VALUES."
+        )
     texts = shared.assignments("--set", set_, **named)
     lists = {name: shared.numbers(name, text) for name, text in texts.items()}
     given = {name: values[0] if len(values) == 1 else values for name, values in lists.items()}
