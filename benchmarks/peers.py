@@ -5,11 +5,12 @@ import sys
 
 import numpy as np
 
-from timing import GRID, best_time, timed
+from timing import GRID, MANY_ROWS, best_time, timed
 
 Y, W, M = GRID["y"], GRID["w"], GRID["m"]
 # Slow peers get an even sample of the grid. Several fail on a zero count, so it has none.
 SAMPLE = [(y, w) for y in range(4, 40, 10) for w in range(4, 40, 10)]
+PYHF_BOUNDS = [(0, 100), (1e-10, 10)]
 
 ROOT_LOOPS = """
 #include <TRolke.h>
@@ -25,6 +26,18 @@ double rolke_grid(double m) {
         }
     return sum;
 }
+double rolke_efficiency_grid(double m) {
+    TRolke rolke(0.95);
+    rolke.SetBounding(true);
+    double low, high, sum = 0;
+    for (int y = 0; y < 40; ++y)
+        for (int w = 0; w < 40; ++w) {
+            rolke.SetPoissonBkgBinomEff(y, w, 25, m, 50);
+            rolke.GetLimits(low, high);
+            sum += high - low;
+        }
+    return sum;
+}
 """
 
 
@@ -32,11 +45,11 @@ def each(call, sample=SAMPLE):
     return best_time(lambda: [call(y, w) for y, w in sample]) / len(sample)
 
 
-def rolke():
+def rolke(loop="rolke_grid"):
     import ROOT
 
     ROOT.gInterpreter.Declare("#pragma cling optimize(3)\n" + ROOT_LOOPS)
-    return best_time(lambda: ROOT.rolke_grid(M)) / len(Y)
+    return best_time(lambda: getattr(ROOT, loop)(M)) / len(Y)
 
 
 def root_feldman_cousins():
@@ -83,6 +96,14 @@ def astropy():
     )
 
 
+def gammapy_sqrt_ts():
+    """For all the rows."""
+    from gammapy.stats import WStatCountsStatistic
+
+    y, w, m = MANY_ROWS.values()
+    return best_time(lambda: WStatCountsStatistic(y, w, 1 / m).sqrt_ts)
+
+
 def gammapy():
     from gammapy.stats import WStatCountsStatistic
 
@@ -90,15 +111,34 @@ def gammapy():
     return best_time(lambda: (statistic.compute_errn(1.96), statistic.compute_errp(1.96))) / len(SAMPLE)
 
 
+def pyhf_model(w):
+    from pyhf.simplemodels import uncorrelated_background
+
+    return uncorrelated_background([1.0], [w / M], [w**0.5 / M])
+
+
 def pyhf():
-    import pyhf
+    from pyhf.infer.intervals.upper_limits import toms748_scan
 
-    def solve(y, w):
-        model = pyhf.simplemodels.uncorrelated_background([1.0], [w / M], [w**0.5 / M])
-        bounds = [(0, 100), (1e-10, 10)]
-        return pyhf.infer.intervals.upper_limits.toms748_scan([y, w], model, 0.5, 60, par_bounds=bounds)
+    return each(
+        lambda y, w: toms748_scan([y, w], pyhf_model(w), 0.5, 60, par_bounds=PYHF_BOUNDS), SAMPLE[::5]
+    )
 
-    return each(solve, SAMPLE[::5])
+
+def pyhf_toys():
+    """One test of one q, which is less than a limit needs. Each toy is two fits, so 100 stand for 10,000."""
+    from pyhf.infer.calculators import ToyCalculator  # `hypotest` adds a band, which fails under NumPy 2.5
+
+    def test(y, w, toys):
+        model = pyhf_model(w)
+        calculator = ToyCalculator([y, w], model, par_bounds=PYHF_BOUNDS, ntoys=toys, track_progress=False)
+        return calculator.pvalues(calculator.teststatistic(10.0), *calculator.distributions(10.0))
+
+    def cost(toys):
+        return timed(lambda: [test(y, w, toys) for y, w in SAMPLE[::5]]) / len(SAMPLE[::5])
+
+    cost(1)
+    return (cost(101) - cost(1)) * 100
 
 
 def statsmodels(method, y, w):
@@ -109,11 +149,14 @@ def statsmodels(method, y, w):
 
 PEERS = {
     "rolke": rolke,
+    "rolke-efficiency": lambda: rolke("rolke_efficiency_grid"),
     "root-feldman-cousins": root_feldman_cousins,
     "roostats-feldman-cousins": roostats_feldman_cousins,
     "astropy": astropy,
     "gammapy": gammapy,
+    "gammapy-sqrt-ts": gammapy_sqrt_ts,
     "pyhf": pyhf,
+    "pyhf-toys": pyhf_toys,
     "statsmodels-wald": lambda: best_time(lambda: statsmodels("wald", Y, W)) / len(Y),
     "statsmodels-mover": lambda: best_time(lambda: statsmodels("mover", Y, W)) / len(Y),
     "statsmodels-score": lambda: each(lambda y, w: statsmodels("score", y, w)),

@@ -4,11 +4,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar
 
-from intervalbench.methods.onoff.problem import BACKGROUND, HEADERS, OFF_COUNT, ON_COUNT, RATIO, SIGNAL
+from intervalbench.methods.onoff.problem import (
+    BACKGROUND,
+    HEADERS,
+    MISPLACED,
+    OFF_COUNT,
+    ON_COUNT,
+    RATIO,
+    SIGNAL,
+)
 from numpy.typing import ArrayLike
 
 from intervalbench import CountLaw, CountProblem, Number, Poisson, Range, Scenario
 
+CALIBRATION_COUNT = replace(ON_COUNT, meaning="the calibration count")
 _EXPOSURE = Number("the calibration count's mean for a unit of m", 25, 1e-6, 1e6)
 
 
@@ -20,11 +29,13 @@ class OnOffCalibrated(CountProblem):
     observed: ClassVar = {
         "y": ON_COUNT,
         "w": OFF_COUNT,
-        "z": replace(ON_COUNT, meaning="the calibration count"),
+        "z": CALIBRATION_COUNT,
         "k": replace(_EXPOSURE, default=None),
     }
     headers: ClassVar = HEADERS
+    misplaced: ClassVar = MISPLACED
     targets = ("q", "b", "m")
+    null = ("q", 0.0)
     default_methods = ("im-sampled", "wald", "profile")
     default_box: ClassVar = {"q": Range(0, 10), "b": Range(0, 10)}
 

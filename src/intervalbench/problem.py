@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .messages import unknown
-from .method import Data
+from .method import Data, Floats
 from .parameters import Choice, Number
 
 Scenario = Mapping[str, Any]
@@ -48,6 +48,13 @@ class Problem(ABC):
     headers: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # what files call a column, beside its own name
     # Other ways for a file to give a column: the headers of a numerator (None for 1) and a denominator.
     ratios: ClassVar[Mapping[str, tuple[tuple[str | None, str], ...]]] = {}
+    # Headers that would change the result and cannot be used here, each with what to do instead.
+    misplaced: ClassVar[Mapping[str, str]] = {}
+    own_data_caveat: ClassVar[str] = ""  # said when `own_data_method` is used, if it has no guarantee
+    # For tests and sensitivities: a parameter that is also a target, with its value when there is no signal.
+    null: ClassVar[tuple[str, float] | None] = None
+    default_test: ClassVar[str | None] = None  # the method whose significance users get when they name none
+    default_test_caveat: ClassVar[str] = ""  # said when that test is used, if it has no guarantee
     bounded_over: ClassVar[tuple[str, ...]] = ()  # a report on a grid of these shows the length bound
 
     @abstractmethod
@@ -75,6 +82,22 @@ class Problem(ABC):
         """A few rows for the conformance checks. By default they are drawn."""
         return None
 
+    def own_data_method(self, side: str) -> str | None:
+        """The method for users' own data when they name none. None stands for the default methods."""
+        return None
+
+    def contradictions(self, data: Data) -> Mapping[int, str]:
+        """A note, by row, for each observation that no scenario explains."""
+        return {}
+
+    def excess(self, data: Data) -> Floats | None:
+        """Each row's estimate of the signal, to stand beside its significance."""
+        return None
+
+    def noise(self, data: Data, target: str) -> ArrayLike:
+        """A floor on each observation's standard error. An interval far shorter than it gets a note."""
+        return 0
+
     def observe(self, values: Mapping[str, Any]) -> tuple[Data, tuple[int, ...]]:
         """Users' own data as a batch, and the shape of the answer. By default, arrays are one data set."""
         columns = self.checked_columns(values)
@@ -83,11 +106,26 @@ class Problem(ABC):
             raise ValueError(f"The arrays of one data set must be equally long, not of shapes {shapes}.")
         return Data(**{name: column[None] for name, column in columns.items()}), ()
 
+    def observe_many(self, values: Mapping[str, Any]) -> tuple[Data, tuple[int, ...]]:
+        """An `observe` for which arrays are many observations, and broadcast."""
+        columns = self.checked_columns(values)
+        try:
+            shape = np.broadcast(*columns.values()).shape
+        except ValueError:
+            shapes = ", ".join(f"{name} {column.shape}" for name, column in columns.items())
+            raise ValueError(f"These shapes do not broadcast together: {shapes}.") from None
+        for name, column in columns.items():
+            columns[name] = (column if column.shape == shape else np.full(shape, column)).ravel()
+        return Data(**columns), shape
+
     def checked_columns(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Each of `observed`, checked, from `values` or else its default."""
         for name in values:
+            if name in self.misplaced:
+                raise ValueError(f"The problem {self.name} cannot use {name}. {self.misplaced[name]}")
             if name not in self.observed:
                 raise unknown(f"data for the problem {self.name}", name, self.observed)
+        _require_one_index(values)
         columns = {}
         for name, column in self.observed.items():
             value = values.get(name, column.default)
@@ -100,3 +138,14 @@ class Problem(ABC):
         """What to tell a user who left out this column or parameter."""
         meaning = {**self.parameters, **self.observed}[name].meaning
         return f"The problem {self.name} needs {name} ({meaning})."
+
+
+def _require_one_index(values: Mapping[str, Any]) -> None:
+    """pandas pairs values by label and we pair them by position, so the two must agree."""
+    labelled = [name for name, value in values.items() if hasattr(value, "iloc")]
+    for name in labelled[1:]:
+        if not values[name].index.equals(values[labelled[0]].index):
+            raise ValueError(
+                f"{labelled[0]} and {name} have different indexes. Take them from one DataFrame to pair "
+                "them by label, or use .to_numpy() to pair them by position."
+            )

@@ -34,6 +34,7 @@ _MOST_TERMS = 1500  # where the sum gets slower than the inversion, which is qui
 _SMALL_W = 20  # under it, the background is so skewed that the inversion needs many nodes
 _DIGITS = 10  # what a sum leaves out is this many digits smaller than the tail
 _PLOTTED_TAIL = 1e-4
+_NO_COUNT = 1e-12  # a gamma of a smaller shape is 0, to more digits than any tail has
 _NO_BACKGROUND = 1e100  # an m at which nothing is subtracted
 
 
@@ -67,7 +68,7 @@ def difference_ends(data: Data, query: Query, weights: Weights, side: str) -> Fl
 def difference_distribution(data: Data, query: Query, weights: Weights) -> Distribution:
     """The first row's law, on a grid that leaves out only its far tails."""
     y, w, m = _counts_for(data, query.target)
-    law = _difference(y[0], w[0], m[0], weights)
+    law = difference_law(y[0], w[0], m[0], weights)
     unit = data.m[0] if query.target == "b" else 1.0
     (low,), (high,) = difference_ends(
         data[:1], Query(1 - 2 * _PLOTTED_TAIL, query.target), weights, "two-sided"
@@ -96,10 +97,10 @@ def _counts_for(data: Data, target: str) -> tuple[Floats, Floats, Floats]:
 
 
 @kernel
-def _difference(y: float, w: float, m: float, weights: Weights) -> Difference:
+def difference_law(y: float, w: float, m: float, weights: Weights) -> Difference:
     y_weight = weights.added if weights.at_zero or y > 0 else 0.0
     w_weight = weights.subtracted if weights.at_zero or w > 0 else 0.0
-    return Difference(y, w, _NO_BACKGROUND if w == 0 and w_weight == 1 else m, y_weight, w_weight)
+    return Difference(y, w, _NO_BACKGROUND if w < _NO_COUNT and w_weight == 1 else m, y_weight, w_weight)
 
 
 @kernel
@@ -157,8 +158,9 @@ def _as_mixture(law: Difference, reach: float, negligible: float, table: Floats)
         fewer, more = more * (b * step), more * (rho * (w + n) * step)
     shape = max(y + 1 - n, 0.0)  # the last row takes all that is left: at the shape 0, the mass at 0
     table[row, WEIGHT], table[row, UP_TO], table[row, BEYOND] = 1 - total, 1 - total, total
-    # For a far tail, 1 - total has too few digits. Sum what is left instead.
-    if row > 0 and total > 0.99 and negligible < 1e-14 * m * rho:
+    # For a far tail, 1 - total has too few digits. Sum what is left instead, if it is short. It is long only
+    # for a shape far below 1, which serves an upper end alone.
+    if row > 0 and total > 0.99 and m * n > 1 and negligible < 1e-14 * m * rho:
         while more + fewer > negligible:
             carried += w_weight * fewer + (1 - w_weight) * more
             n += 1
@@ -192,7 +194,7 @@ def _ends_by_sums(y: Floats, w: Floats, m: Floats, weights: Weights, asked: _Ask
     lower, upper, tail, z, reach = asked
     table, negligible, unfinished = np.empty((_MOST_TERMS, 3)), math.exp(-reach * reach / 2), False
     for row in range(len(y)):
-        law = _difference(y[row], w[row], m[row], weights)
+        law = difference_law(y[row], w[row], m[row], weights)
         mixture = _as_mixture(law, reach, negligible, table)
         if mixture.first < 0:
             ends[0, row], unfinished = np.nan, True
@@ -220,7 +222,7 @@ def _ends_by_inversion(
     for row in range(len(y)):
         if not math.isnan(ends[0, row]):
             continue
-        law = _difference(y[row], w[row], m[row], weights)
+        law = difference_law(y[row], w[row], m[row], weights)
         invert(law, patches, reach, False)
         for end in range(2):
             below, above = (1 - tail, tail) if end else (tail, 1 - tail)
