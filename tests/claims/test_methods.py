@@ -10,27 +10,48 @@ from intervalbench.testing import assert_coverage, assert_shorter
 
 BOX = {"q": ib.Range(0, 10), "b": ib.Range(0, 10), "m": 0.8}
 PAGE = (Path(__file__).parents[2] / "docs" / "methods.md").read_text(encoding="utf-8")
-TABLE = re.findall(r"^\| `(\S+)` \| ([\d.]+) \| ([\d.]+) \| ([\d.]+) \|", PAGE, re.MULTILINE)
+SLOW = ("optimal", "neyman", "feldman-cousins")
 
 
-def test_the_table_was_found():
-    assert len(TABLE) == 16
+def table(heading):
+    """Each method's figures at m = 0.8 and at m = 10, as they are printed."""
+    section = PAGE.split(f"### {heading}\n")[1].split("\n#")[0]
+    rows = re.findall(r"^\| `(\S+)` ((?:\| [\d.]+ ){6})", section, re.MULTILINE)
+    figures = {method: re.findall(r"[\d.]+", cells) for method, cells in rows}
+    return {method: {0.8: six[:3], 10: six[3:]} for method, six in figures.items()}
+
+
+TABLES = {"two-sided": table("For an interval"), "upper": table("For an upper limit")}
+
+
+def test_the_tables_were_found():
+    assert [len(rows) for rows in TABLES.values()] == [16, 10]
 
 
 @pytest.mark.parametrize(
-    ("method", "lowest", "mean", "length"),
+    ("side", "method", "m"),
     [
-        pytest.param(*row, id=row[0], marks=[pytest.mark.slow] * (row[0] in ("optimal", "neyman")))
-        for row in TABLE
+        pytest.param(side, method, m, marks=[pytest.mark.slow] * (method in SLOW))
+        for side, rows in TABLES.items()
+        for method in rows
+        for m in (0.8, 10)
     ],
 )
-def test_the_table_of_methods(method, lowest, mean, length):
-    worst = ib.worst_case(method, **BOX, side="upper" if method == "cls" else "two-sided")
-    assert (f"{worst.coverage:.3f}", f"{worst.mean_coverage:.3f}", f"{worst.mean_length:.2f}") == (
-        lowest,
-        mean,
-        length,
-    )
+def test_the_tables_of_methods(side, method, m):
+    worst = ib.worst_case(method, **BOX | {"m": m}, side=side)
+    found = [f"{worst.coverage:.3f}", f"{worst.mean_coverage:.3f}", f"{worst.mean_length:.2f}"]
+    assert found == TABLES[side][method][m]
+
+
+def test_which_upper_limits_are_zero_in_a_deficit():
+    limits = {name: ib.interval(name, y=3, w=300, m=10, side="upper").upper for name in TABLES["upper"]}
+    assert {name for name, limit in limits.items() if limit > 0} == {"buehler", "bayes", "cls", "profile"}
+
+
+def test_buehler_costs_less_length_than_im_conservative():
+    assert_shorter("buehler", than="im-conservative", **BOX)
+    assert ib.worst_case("buehler", **BOX).mean_length <= 13.2
+    assert ib.worst_case("buehler", **BOX, side="upper").mean_length <= 12.8
 
 
 @pytest.mark.parametrize(
@@ -71,10 +92,6 @@ def test_mover_holds_only_for_some_m():
     assert_coverage("mover", at_least=0.9195, below=0.9205, **BOX | {"m": 0.05})
     assert_coverage("mover", at_least=0.8565, below=0.8575, **BOX | {"m": 20})
     assert_shorter("mover", than="im-conservative", **BOX)
-
-
-def test_score_falls_at_large_m():
-    assert_coverage("score", at_least=0.8375, below=0.8385, **BOX | {"m": 20})
 
 
 def test_im_conservative_is_safe():

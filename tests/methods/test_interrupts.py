@@ -40,6 +40,7 @@ def test_a_signal_stops_long_work_within_a_second(method, data):
     ("method", "asked"),
     [
         *((name, {}) for name in ("im", "im-conservative", "profile", "score", "rstar", "bootstrap")),
+        ("buehler", {"side": "upper"}),
         ("profile", {"target": "b"}),
         ("cls", {"side": "upper"}),
     ],
