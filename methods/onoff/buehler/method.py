@@ -76,4 +76,4 @@ def _floor(data: Data, query: Query) -> Floats:
         return least
     if query.problem == KnownBackground.name:
         return in_chunks(exact_cls, (data.y, data.b), 1 - query.level)
-    return np.maximum(least, CLs().interval(data, replace(query, side="upper")).upper)
+    return CLs().interval(data, replace(query, side="upper")).upper.clip(min=least)
