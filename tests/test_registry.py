@@ -164,3 +164,12 @@ def test_a_problem_s_folder_works_as_a_plugin_when_it_is_renamed(
     assert registry.methods_for(f"my-{problem}").keys() >= registry.methods_for(problem).keys() - {
         "calibrated"
     }
+
+
+def test_a_parameter_named_after_an_option_is_refused(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import intervalbench as ib\nfrom intervalbench.methods.onoff.problem import OnOff\n"
+        "class Mine(OnOff):\n    name, parameters = 'mine', {'level': ib.Number('the water level', 1)}\n"
+    )
+    with pytest.raises(ValueError, match="name level, which is an option"):
+        ib.load_plugin(tmp_path / "mine.py")

@@ -12,7 +12,7 @@ from intervalbench import Data, Floats, IntervalMethod, Intervals, Query
 from .._counts import ALL_TARGETS, BOTH_PROBLEMS, own_count
 from ..cls import CLs
 from ..problem import KnownBackground
-from ._one_count import exact_cls, garwood_ends
+from ._one_count import garwood_ends
 from ._search import lower_limits, upper_limits
 
 _WORK_PER_CHUNK = 10_000  # rows times standard deviations of a count: about a tenth of a second
@@ -74,6 +74,4 @@ def _floor(data: Data, query: Query) -> Floats:
     least = np.full(len(data), -math.log1p(-query.level))
     if query.level <= 0.5 or query.side == "lower":
         return least
-    if query.problem == KnownBackground.name:
-        return in_chunks(exact_cls, (data.y, data.b), 1 - query.level)
-    return np.maximum(least, CLs().interval(data, replace(query, side="upper")).upper)
+    return CLs().interval(data, replace(query, side="upper")).upper.clip(min=least)

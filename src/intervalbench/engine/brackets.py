@@ -24,7 +24,8 @@ from .views import Views
 ROUNDING = 1e-12  # of an exact sum
 _LEFT_OUT = (1e-2, 1e-3, 1e-4, 1e-5, 1e-7, 1e-10, 0)  # of each count's probability on each side, step by step
 _MOST_TERMS = 30_000_000  # outcomes times scenarios in one step
-SPARE_SECONDS = 2.0  # for a method and level, once it has had as many intervals again as it was simulated on
+SPARE_SECONDS = 3.0  # for a method and level, once it has had as many intervals again as it was simulated on
+_GROWTH = 16  # from one timed call to the next, at most
 _SHARPNESS = 1e-3  # the lowest coverage that falls short is narrowed to this share of 1 - level
 
 
@@ -91,7 +92,7 @@ class _Budget:
     simulated: int
     rows: int = 0
     seconds: float = 0.0
-    pace: float = 0.0  # seconds a row, as last seen
+    size: int = 4  # rows in the next timed call
 
     def spend(self, job: Job) -> None:
         for new in self.evaluator.lacking(job):
@@ -100,14 +101,13 @@ class _Budget:
                 self.evaluator([new])
                 self.rows += len(new)
                 return
-            done, size = 0, 4
+            done = 0
             while done < len(new):
-                # A call's fixed cost would make a few rows look dear, so a quick call is simply made longer.
-                ahead = self.pace * (len(new) - done if self.seconds > SPARE_SECONDS / 10 else size)
-                if self.seconds + ahead > SPARE_SECONDS:
+                if self.size < 1:
                     raise _TooDear
-                began, part = perf_counter(), new.part(done, done + size)
+                began, part = perf_counter(), new.part(done, done + self.size)
                 self.evaluator.compute([part])
                 took = perf_counter() - began
-                self.seconds, self.pace = self.seconds + took, took / len(part)
-                done, size = done + size, 8 * size
+                done, self.seconds = done + len(part), self.seconds + took
+                # As many as would fit in the time left. A call's fixed cost only makes that too few.
+                self.size = min(_GROWTH * self.size, int((SPARE_SECONDS - self.seconds) / took * len(part)))

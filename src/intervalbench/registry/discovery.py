@@ -18,6 +18,10 @@ from ..method import IntervalMethod, as_names
 from ..options import default_of, option_fields
 from ..problem import Problem
 
+# A problem's parameters and data are passed as keywords beside these.
+_KEYWORDS = {"methods", "problem", "level", "target", "side", "replicates", "exact", "seed", "measure"}
+_KEYWORDS |= {"discovery_sigma", "discovery_power"}
+
 
 @dataclasses.dataclass(frozen=True)
 class Entry:
@@ -114,6 +118,8 @@ def read_source(origin: str, load: Callable[[], object], path: Path | None = Non
             elif not isinstance(item.name, str):
                 raise TypeError(f'{item.__name__} needs a plain name, such as name = "mine".')
             elif issubclass(item, Problem):
+                if taken := sorted(_KEYWORDS & {*item.parameters, *item.observed}):
+                    raise ValueError(f"{item.name} uses the name {taken[0]}, which is an option. Rename it.")
                 source.problems.append(item())
             else:
                 required = any(default_of(field) is dataclasses.MISSING for field in option_fields(item))
