@@ -1,6 +1,7 @@
 """Bad input gets one ValueError, with the bad value and what would be valid."""
 
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import intervalbench as ib
+from command_line import run
 from intervalbench.options import value_text
 from intervalbench.parameters import parse_values
 from intervalbench.registry.lookup import get_method
@@ -214,3 +216,15 @@ def test_units_are_honoured_or_refused():
 def test_true_is_not_a_number(call):
     with pytest.raises(ValueError, match="True"):
         call()
+
+
+def test_whoever_types_alpha_is_told_to_give_m():
+    for call in (
+        ib.compare,
+        ib.worst_case,
+        partial(ib.interval, y=5, w=2),
+        partial(ib.significance, y=5, w=2),
+    ):
+        with pytest.raises(ValueError, match="Give m, which is 1/alpha"):
+            call("wald", alpha=0.2)
+    assert "--m, which is 1/alpha" in run("interval", "--alpha", 0.2).err

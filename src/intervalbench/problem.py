@@ -1,7 +1,7 @@
 """The problem contract: what is simulated, and what users' own data look like."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -124,7 +124,7 @@ class Problem(ABC):
             if name in self.misplaced:
                 raise ValueError(f"The problem {self.name} cannot use {name}. {self.misplaced[name]}")
             if name not in self.observed:
-                raise unknown(f"data for the problem {self.name}", name, self.observed)
+                raise self.unknown("data for", name, self.observed)
         _require_one_index(values)
         columns = {}
         for name, column in self.observed.items():
@@ -133,6 +133,14 @@ class Problem(ABC):
                 raise ValueError(self.missing(name))
             columns[name] = column.check(name, value)
         return columns
+
+    def unknown(self, kind: str, name: str, valid: Iterable[str]) -> ValueError:
+        """The error for a keyword that is not `valid`. One that files may use is told its place."""
+        error = unknown(f"{kind} the problem {self.name}", name, valid)
+        for column, ways in self.ratios.items():
+            for above, below in (way for way in ways if name in way):
+                return ValueError(f"{error} Give {column}, which is {above or 1}/{below}.")
+        return error
 
     def missing(self, name: str) -> str:
         """What to tell a user who left out this column or parameter."""

@@ -11,7 +11,12 @@ def main(arguments: list[str] | None = None) -> None:
     """Exit status: 0; 1 if a method failed on some data; 2 for bad input or a fault of the machine."""
     from .app import app
 
+    words = sys.argv[1:] if arguments is None else arguments
     try:
+        if any(word.partition("=")[0] == "--alpha" for word in words):
+            raise ValueError(
+                "No option is called alpha, which has three meanings. Give --m, which is 1/alpha, or --level."
+            )
         with _stopping_at_once():
             app(arguments, prog_name="intervalbench")
     except (ValueError, OSError, MemoryError, ImportError) as error:

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..limits import MAX_SCENARIOS
-from ..messages import unknown
 from ..parameters import Number, Range, parse_values
 from ..problem import Problem
 
@@ -47,7 +46,7 @@ def make_scenarios(problem: Problem, values: Mapping[str, Any]) -> Scenarios:
     """The first parameter varies slowest. One that is left out takes its default."""
     for name in values:
         if name not in problem.parameters:
-            raise unknown(f"parameter of the problem {problem.name}", name, problem.parameters)
+            raise problem.unknown("parameter of", name, problem.parameters)
     axes = {
         name: _points(problem, name, values.get(name, p.default)) for name, p in problem.parameters.items()
     }

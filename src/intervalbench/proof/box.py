@@ -12,7 +12,6 @@ from ..engine.outcomes import listed
 from ..engine.scenarios import make_scenarios, read_values
 from ..laws import CountLaw, SmoothLaw
 from ..limits import MAX_PROOF_ROWS, MAX_PROOF_TERMS
-from ..messages import unknown
 from ..method import Data, Floats
 from ..parameters import Number, Range
 from ..problem import Problem
@@ -218,7 +217,7 @@ def make_boxes(problem: CountProblem, given: Mapping[str, Any]) -> list[Box]:
     """A box for each combination of the values that are listed. What is left out takes the default box."""
     for name in given:
         if name not in problem.parameters:
-            raise unknown(f"parameter of the problem {problem.name}", name, problem.parameters)
+            raise problem.unknown("parameter of", name, problem.parameters)
     values = {**problem.default_box, **given}
     ranges = ranges_in(problem, values)
     for name in ranges:
