@@ -170,3 +170,9 @@ endless = ib.from_function(endless)
             assert command.wait(timeout=30) == -signal.SIGINT
         finally:
             command.kill()
+
+
+def test_a_child_that_is_killed_stops_the_run():
+    with pytest.raises(ChildProcessError):
+        ib.compare(raising(subprocess.CalledProcessError(-9, "fit")))
+    assert ib.compare(raising(subprocess.CalledProcessError(1, "fit")), replicates=50).summary.failed[0] > 0

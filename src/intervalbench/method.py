@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor
 from copy import copy
 from dataclasses import dataclass, field
 from numbers import Real
@@ -208,6 +209,9 @@ class Intervals:
             for cause in (error, error.__cause__):
                 if isinstance(cause, (Refusal, *MACHINE_FAULTS)):
                     raise cause
+                # A child that is killed outright has usually run out of memory.
+                if isinstance(cause, BrokenExecutor) or getattr(cause, "returncode", 0) == -9:
+                    raise ChildProcessError(str(cause)) from error
             error = error_text(error)
         return cls([np.nan], [np.nan], errors={0: error})
 

@@ -65,3 +65,16 @@ def test_an_index_that_says_something_is_kept_and_grouped_headers_are_joined(for
     assert "q=1.25" in ib.format_table(summary.pivot(index="method", columns="q", values="length"), form)
     chosen = summary[summary.q == 2]
     assert ib.format_table(chosen, form) == ib.format_table(chosen.reset_index(drop=True), form)
+
+
+def test_tables_as_pandas_makes_them():
+    summary = ib.compare("wald", level=[0.9999994, 0.9999999], replicates=50).summary
+    assert "| wald | 2 |" in ib.format_table(summary.groupby("method").method.count())
+    assert "coverage 2" in ib.format_table(pd.concat([summary, summary], axis=1))
+    missing = ib.format_table(summary.convert_dtypes().reindex([0, 7]))
+    assert set(missing.splitlines()[-1]) == set("| ")
+    assert "| 1.500 |" in ib.format_table(pd.DataFrame({"length": [1.5], "length_se": [None]}))
+    assert "level=0.9999999" in ib.format_table(
+        summary.pivot(index="method", columns="level", values="length")
+    )
+    assert "| 20 | 0.95 |" in ib.format_table(pd.Series({10: 0.9, 20: 0.95, 50: 0.96}))

@@ -65,4 +65,4 @@ def test_compare_writes_the_same_folder_as_a_study(bench):
     assert bench.rows()
     ib.run(bench.study(), bench.out)
     assert (bench.out / "summary.csv").read_text() == printed
-    assert bench.rows() <= 32  # those that are checked again
+    assert bench.rows() <= 48  # those that are checked again

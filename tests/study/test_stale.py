@@ -88,7 +88,7 @@ def test_a_new_plugin_leaves_the_others_results(bench):
     (bench.code / "mine.py").write_text(PLUGIN.format(body="return 9"))
     more = {"methods": ["padded", "mine", "wald"], "plugins": ["mine.py", "padded.py"]}
     ib.run(bench.study(replicates=None, exact=True, **more), bench.out)
-    assert 0 < bench.rows() <= 32  # those that are checked again
+    assert 0 < bench.rows() <= 48  # those that are checked again
 
 
 @pytest.mark.slow
@@ -142,3 +142,48 @@ print(ib.interval("mine", y=1, w=1, m=1).upper, sum(upper.stats.cache_hits.value
     for top in (3.0, 4.0):
         (package / "methods/_callee.py").write_text(CALLEE.format(top))
         assert [python(tmp_path, code) for _ in range(2)] == [[str(top), "0"], [str(top), "1"]]
+
+
+def test_loading_a_plugin_again_takes_up_an_edit_to_its_helper(tmp_path):
+    (tmp_path / "mine.py").write_text(PLUGIN.format(body="from edited_helper import TOP; return TOP"))
+    for top in (3, 4):
+        (tmp_path / "edited_helper.py").write_text(f"TOP = {top}")
+        ib.load_plugin(tmp_path / "mine.py")
+        assert ib.interval("mine", y=1, w=1, m=1).upper == top
+    del sys.modules["edited_helper"]
+
+
+def test_a_change_to_one_probable_outcome(tmp_path):
+    file = tmp_path / "top"
+    method = ib.from_function(
+        lambda y, w, m, level: (0, float(file.read_text()) if y == w == 0 else 99), "mine"
+    )
+    for top in (99, 0):  # the chance of drawing that outcome in none of 32 tries is 1e-10
+        file.write_text(str(top))
+        study = {"methods": method, "exact": True, "scenarios": {"q": 0.3, "b": 0.2}}
+        assert ib.run(study, tmp_path / "out").below_level.item() == (top == 0)
+
+
+def test_a_helper_that_is_found_only_while_the_method_runs(tmp_path, monkeypatch):
+    monkeypatch.setattr("intervalbench.study.runner.still_agree", lambda *_: True)
+    (home := tmp_path / "home").mkdir(), (away := tmp_path / "away").mkdir()
+    body = f"import sys; sys.path += [{str(away)!r}]; from far_helper import TOP; sys.path.pop(); return TOP"
+    (home / "mine.py").write_text(PLUGIN.format(body=body))
+    for top in (3, 4):
+        (away / "far_helper.py").write_text(f"TOP = {top}")
+        assert length(home, "mine.py") == top
+
+
+@pytest.mark.slow
+def test_a_notebook_s_kernel_that_calls_one_in_a_file(tmp_path):
+    (tmp_path / "callee.py").write_text(CALLEE.format(3.0))
+    cells = f"""
+import pathlib
+from intervalbench.report import page
+page.FIGURES = {{}}
+{CALLER}
+for _ in range(2):
+    print(upper(), ib.run({{"methods": Mine(), "replicates": 5}}, "out").summary.length.item())
+    pathlib.Path("callee.py").write_text({CALLEE.format(4.0)!r})
+"""
+    assert python(tmp_path, cells) == ["3.0", "3.0", "3.0", "4.0"]

@@ -148,3 +148,18 @@ def test_a_real_point_under_the_figure_fails_however_near():
 def test_the_higher_lower_limit_is_the_shorter():
     assert_shorter("mover", than="im-conservative", side="lower", q=8)
     assert "is false" in failure(assert_shorter, "im-conservative", than="mover", side="lower", q=8)
+
+
+def test_rare_long_intervals_are_waited_for():
+    class Rare(ib.IntervalMethod):
+        name, randomized = "rare", True
+
+        def interval(self, data, query):
+            return ib.Intervals(
+                0, [np.inf if query.rng(row).random() < 0.005 else 40 for row in range(len(data))]
+            )
+
+    for seed in range(10):
+        failure(
+            assert_shorter, Rare(), than=ib.from_function(lambda *_: (0, 42)), seed=seed, ignore_coverage=True
+        )

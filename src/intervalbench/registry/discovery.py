@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from importlib import import_module, invalidate_caches
+from importlib.util import cache_from_source
 from itertools import permutations
 from pathlib import Path
 from types import ModuleType
@@ -92,8 +93,8 @@ def run_plugin(path: Path) -> list[ModuleType]:
     file = path / "__init__.py" if path.is_dir() else path
     # Compiled from the source each time: a cached .pyc would miss an edit made within the same second.
     code = compile(b"" if path.is_dir() and not file.exists() else file.read_bytes(), file, "exec")
-    for loaded in [one for one in sys.modules if one.startswith(f"{name}.")]:
-        del sys.modules[loaded]
+    if name in sys.modules:
+        _forget_modules(name, path.parent)
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(file)
     if path.is_dir():
@@ -103,6 +104,19 @@ def run_plugin(path: Path) -> list[ModuleType]:
     invalidate_caches()
     exec(code, vars(module))
     return [module, *map(import_module, inner)]
+
+
+def _forget_modules(plugin: str, folder: Path) -> None:
+    """Loading a plugin again takes up edits to the modules in it and beside it, however soon they came."""
+    for name, module in list(sys.modules.items()):
+        top, spec = name.partition(".")[0], getattr(module, "__spec__", None)
+        file = Path(getattr(spec, "origin", None) or "")
+        beside = file == folder / f"{top}.py" or file.is_relative_to(folder / top)
+        installed = top in ("intervalbench", "__main__") or "site-packages" in folder.parts
+        if spec and file.suffix == ".py" and (top == plugin or (beside and not installed)):
+            del sys.modules[name]
+            with suppress(OSError):
+                Path(cache_from_source(str(file))).unlink()
 
 
 def read_source(origin: str, load: Callable[[], object], path: Path | None = None) -> Source:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..messages import unknown
+from ..messages import number_text, unknown
 from .digits import bound_text, coverage_digits, coverage_text, length_digits
 from .formats import csv_text
 
@@ -54,6 +54,7 @@ def format_table(table: pd.DataFrame, form: str = "markdown") -> str:
     table = _flat(table)
     if form == "csv":
         return csv_text(table)
+    table = _with_plain_numbers(table)
     columns = readable(table)
     right = [is_figure(table[name]) for name in columns]
     rows = [[heading(name) for name in columns], *zip(*columns.values(), strict=True)]
@@ -88,6 +89,7 @@ def save_table(table: pd.DataFrame, file: str | Path) -> None:
 
 def _flat(table: "pd.DataFrame | pd.Series[Any]") -> pd.DataFrame:
     """Grouped headers are joined, and an index that says something becomes the first columns."""
+    labelled = isinstance(table, pd.Series) and not isinstance(table.index, pd.RangeIndex)
     table = pd.DataFrame(table)
     if table.columns.nlevels > 1 or any(table.columns.names):
         names = [
@@ -97,17 +99,30 @@ def _flat(table: "pd.DataFrame | pd.Series[Any]") -> pd.DataFrame:
             for parts in (name if isinstance(name, tuple) else [name] for name in table.columns)
         ]
         table = table.set_axis(names, axis=1)
-    index = table.index
-    if not any(index.names) and pd.api.types.is_integer_dtype(index):  # the numbers of rows
+    index, table = table.index, _with_unique_names(table)
+    if not (labelled or any(index.names)) and pd.api.types.is_integer_dtype(index):  # the numbers of rows
         return table
     levels = index.to_frame()
     repeated = [name for name in index.names if name in table and levels[name].equals(table[name])]
-    return table.drop(columns=repeated).reset_index(allow_duplicates=True)
+    return _with_unique_names(table.drop(columns=repeated).reset_index(allow_duplicates=True))
+
+
+def _with_unique_names(table: pd.DataFrame) -> pd.DataFrame:
+    names = list(table.columns)
+    earlier = [names[:place].count(name) for place, name in enumerate(names)]
+    return table.set_axis(
+        [f"{name}_{n + 1}" if n else name for name, n in zip(names, earlier, strict=True)], axis=1
+    )
+
+
+def _with_plain_numbers(table: pd.DataFrame) -> pd.DataFrame:
+    """pandas has several kinds of missing value, and of column that holds numbers."""
+    return table.astype(object).where(table.notna(), np.nan).infer_objects()
 
 
 def _level_text(level: object, value: object) -> str:
     """A number says little without the name of its level."""
-    return f"{level}={value:g}" if level and isinstance(value, int | float) else str(value)
+    return f"{level}={number_text(value)}" if level and isinstance(value, int | float) else str(value)
 
 
 def readable(table: pd.DataFrame) -> dict[str, list[str]]:
@@ -119,7 +134,7 @@ def readable(table: pd.DataFrame) -> dict[str, list[str]]:
         ):
             continue
         form = _form(str(name), table[name], digits)
-        spread = table.get(f"{name}_se", pd.Series([0.0]))
+        spread = pd.to_numeric(table.get(f"{name}_se", pd.Series([0.0])), errors="coerce")
         typical = spread[np.isfinite(spread) & (spread > 0)].median()
         if typical > 0 and form.endswith("f"):  # enough decimals for the errors to show
             form = f".{max(int(form[1:-1]), min(8, -math.floor(math.log10(typical))))}f"

@@ -14,6 +14,8 @@ from ..registry.discovery import plugin_module
 from .pickling import Outline
 from .sources import NUMERICAL, Sources
 
+_FILE, _LIBRARY = "file ", "library "
+
 
 def digest(value: object) -> str:
     return hashlib.sha256(value if isinstance(value, bytes) else repr(value).encode()).hexdigest()[:32]
@@ -43,18 +45,28 @@ class Dependencies:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
         self._portable = portable_names(sources)
-        self._libraries = {f"library {name}": version for name, version in installed_libraries().items()}
+        self._libraries = {f"{_LIBRARY}{name}": version for name, version in installed_libraries().items()}
         self._shipped = self._digests(sources.shipped)
 
     def now(self, local: bool) -> dict[str, str]:
         """Any local code may have used every local module that was imported, and every library."""
-        return self._shipped | (self._libraries | self._digests(self._sources.used) if local else {})
+        if not local:
+            return self._shipped
+        # A module away from the plugins may be found only while a method runs, so its place counts too.
+        folders, files = {path.parent for path in self._sources.plugins}, {}
+        for module in map(self._sources.read, self._sources.used):
+            if module and module.file and not folders & set(Path(module.file).parents):
+                files[f"{_FILE}{module.file}"] = digest(module.text)
+        return self._shipped | self._libraries | self._digests(self._sources.used) | files
 
     def unchanged(self, recorded: Mapping[str, str]) -> bool:
         """What is new does not count, so that adding a method leaves the others' results as they are."""
         own = {portable: name for name, portable in self._portable.items()}
-        names = [_renamed(name, own) for name in recorded if name not in self._libraries]
-        present = self._libraries | self._digests(names)
+        modules = [name for name in recorded if not name.startswith((_FILE, _LIBRARY))]
+        present = self._libraries | self._digests(_renamed(name, own) for name in modules)
+        for file in (Path(name.removeprefix(_FILE)) for name in recorded if name.startswith(_FILE)):
+            if file.is_file():
+                present[f"{_FILE}{file}"] = digest(file.read_bytes())
         return all(present.get(name, state) == state for name, state in recorded.items())
 
     def _digests(self, names: Iterable[str]) -> dict[str, str]:

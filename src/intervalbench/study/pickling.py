@@ -9,6 +9,7 @@ from types import CodeType
 from typing import Any
 
 import cloudpickle
+import numba
 
 from ..messages import error_text
 
@@ -21,8 +22,12 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             # Left alone, a cached function would go by its name only, and a kernel with its compiled callees.
             if hasattr(value, "cache_parameters") and not _has_a_home(value):
                 return _cached, (value.__wrapped__, value.cache_parameters())
-            if hasattr(value, "py_func") and _has_a_home(value):
-                return value.__name__
+            if hasattr(value, "py_func"):
+                return (
+                    value.__name__
+                    if _has_a_home(value)
+                    else (_compiled, (value.py_func, value.targetoptions))
+                )
         recipe = super().reducer_override(value)
         if isinstance(value, type) and recipe is not NotImplemented and len(recipe) > 2:
             # With its tracking number, loading a class here would write over the notebook's own.
@@ -38,6 +43,10 @@ def _has_a_home(function: Any) -> bool:
 
 def _cached(function: Any, options: dict[str, Any]) -> Any:
     return lru_cache(**options)(function)
+
+
+def _compiled(function: Any, options: dict[str, Any]) -> Any:
+    return numba.jit(**options)(function)
 
 
 def pickled(objects: object) -> bytes:
@@ -71,6 +80,4 @@ class Outline(_Pickler):
         if isinstance(value, CodeType):  # without its place in a file or a notebook
             self.has_code = True
             return value.co_code, value.co_consts, value.co_names, value.co_varnames, value.co_exceptiontable
-        if callable(value) and hasattr(value, "py_func") and not _has_a_home(value):
-            return [value.py_func]  # a kernel's own pickle holds a random number
         return None

@@ -11,8 +11,9 @@ from ..engine.simulate import Replicates
 from ..method import Intervals
 from .workers import Done
 
-PIECES = 16  # stored batches that the rows are taken from
-_ROUNDS = (1, 3, 12, 16)  # rows; the first round pays for imports and compiling, and so is not timed
+PIECES = 16  # stored batches that rows are taken from
+LIKELY = 32  # outcomes that are drawn, so that those which weigh most are checked most
+_ROUNDS = (1, 3, 12, 32)  # rows; the first round pays for imports and compiling, and so is not timed
 _SECONDS = 1.0  # no round starts that would take the total past this
 
 _Row = tuple[Job, Intervals]

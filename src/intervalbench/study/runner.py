@@ -3,7 +3,8 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from itertools import islice
+from dataclasses import replace
+from itertools import cycle, islice
 
 import numpy as np
 
@@ -12,13 +13,14 @@ from ..engine.plan import Plan
 from ..method import Data, Intervals
 from ..progress import track
 from .keys import Dependencies, Identity, digest
-from .recheck import PIECES, still_agree
+from .recheck import LIKELY, PIECES, still_agree
 from .sources import Sources
 from .store import Store
 from .workers import Done, Workers
 
 _BATCH_SECONDS = 0.4  # about what a kill loses on each worker
 _BATCH_ROWS = 2**18
+_EDITIONS = 3  # the latest that are tried, when a data file or the like goes back to what it was
 _STEPS = 1000  # of the progress bar
 
 
@@ -59,7 +61,7 @@ class Runner(StoredEvaluator):
         super().__init__(store, {}, problem.key)
         self._sources, self._workers, self._dependencies = sources, workers, Dependencies(sources)
         self._identities = {method.label: Identity(method, sources) for method in plan.methods}
-        self.local_problem = problem.local
+        self._plan, self.local_problem = plan, problem.local
         self._sizes: dict[str, BatchSize] = defaultdict(BatchSize)
 
     def __call__(self, jobs: Sequence[Job]) -> list[Intervals]:
@@ -72,13 +74,25 @@ class Runner(StoredEvaluator):
         identity = self._identities[label].key
         editions = self.store.editions(identity)
         current = [key for key, recorded in editions.items() if self._dependencies.unchanged(recorded)]
-        if current:
-            self.method_keys[label] = current[-1]
+        for edition in reversed(current[-_EDITIONS:]):
+            self.method_keys[label] = edition
             by_key = {self.key(job): job for job in jobs}
             stored = [(by_key[key], piece) for key, piece in self.store.sample(by_key, PIECES)]
+            stored[1:1] = self._likely(jobs)
             if still_agree(stored, lambda batch: self._workers.submit(batch).result()):
                 return
         self.method_keys[label] = digest((identity, len(editions)))
+
+    def _likely(self, jobs: list[Job]) -> Iterator[tuple[Job, Piece]]:
+        """Of a table, the stored rows of outcomes that are drawn from each scenario and query in turn."""
+        if not isinstance(jobs[0].rows, Data):
+            return
+        plan, rng = self._plan, np.random.default_rng()
+        scenarios = islice(cycle(rng.permutation(len(plan.scenarios))), LIKELY)
+        for scenario, job in zip(scenarios, cycle(jobs)):
+            one = replace(job, rows=plan.problem.draw(plan.scenarios[scenario], 1, rng)[0])
+            if not list(self.lacking(one)):
+                yield one, one.piece(super().__call__([one])[0])
 
     def compute(self, jobs: list[Job]) -> None:
         batches = self._batches(jobs)
@@ -118,7 +132,8 @@ class Runner(StoredEvaluator):
     def _keep(self, batch: list[Job], done: Done) -> int:
         label, rows = batch[0].label, sum(map(len, batch))
         identity = self._identities[label]
-        self._sources.used |= done.modules
+        self._sources.used |= done.modules.keys()
+        self._sources.modules |= done.modules
         recorded = self._dependencies.now(identity.local or self.local_problem)
         pieces = [(self.key(job), job.piece(found)) for job, found in zip(batch, done.intervals, strict=True)]
         self.store.add(pieces, identity.key, self.method_keys[label], recorded)

@@ -99,6 +99,8 @@ class Sources:
                     setattr(sys.modules[parent], last, module)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if not self.modules.get(name):  # a method may have added to sys.path since it was looked for
+            self.modules.pop(name, None)
         if not (module := self._served(name)):
             return None
         spec = ModuleSpec(name, self, origin=module.file)  # type: ignore[arg-type]

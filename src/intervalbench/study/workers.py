@@ -25,7 +25,7 @@ from ..messages import error_text
 from ..method import Data, Intervals
 from .keys import versions_of
 from .pickling import pickled
-from .sources import Sources
+from .sources import Module, Sources
 
 _RESUME = "Finished work is kept: run the study again to resume."
 _THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
@@ -34,7 +34,7 @@ _THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 class Done(NamedTuple):
     intervals: list[Intervals]
     seconds: float
-    modules: set[str]  # the local ones that the worker has imported
+    modules: dict[str, Module | None]  # the local ones that the worker has imported
 
 
 @dataclass
@@ -211,4 +211,6 @@ def _work(run: str, code: bytes, plan: bytes, bare: bytes) -> Done:
 def _timed(batch: Sequence[Job], plan: Plan, sources: Sources) -> Done:
     began = time.perf_counter()
     intervals = [job.run(plan.methods[plan.labels.index(job.label)]) for job in batch]
-    return Done(intervals, time.perf_counter() - began, set(sources.used))
+    return Done(
+        intervals, time.perf_counter() - began, {name: sources.modules[name] for name in sources.used}
+    )

@@ -1,5 +1,6 @@
 """Claims about length, which count only beside coverage."""
 
+import math
 from collections.abc import Iterable, Mapping
 from itertools import product
 from statistics import NormalDist
@@ -28,6 +29,7 @@ from .evidence import (
     summed,
 )
 
+_RARE = 0.004  # a pass waits until long intervals as rare as this would have been seen
 _UNFAIR = "It is short because it undercovers; ignore_coverage=True compares lengths alone."
 
 
@@ -82,6 +84,8 @@ def assert_shorter(
         holds, evidence = _at_points(
             results, slack, error_rate / (3 * scenarios * looks * len(results.differences))
         )
+        if holds and (results.replicates or 0) < -math.log(error_rate) / _RARE:
+            holds = None
         return Verdict(
             holds, f"Tested at an error rate of {error_rate:g} and a tolerance of {tolerance:g}.\n{evidence}"
         )
