@@ -95,9 +95,19 @@ def test_units_that_do_not_cancel_are_refused(column, unit, message):
         ib.interval_table(table, "im")
 
 
-def test_a_ratio_in_percent():
-    table = Table({"y": [5], "w": [2], "alpha": [125] * u.percent})
-    assert ib.interval_table(table, "im").upper[0] == pytest.approx(IM_UPPER, abs=1e-3)
+@pytest.mark.parametrize(
+    ("problem", "others", "header"),
+    [
+        ("estimated-background", {"y": [40000], "b": [40000]}, "b_err"),
+        ("onoff", {"y": [5], "w": [2]}, "alpha"),
+    ],
+)
+def test_a_percentage_is_refused_in_a_role_and_kept_elsewhere(problem, others, header):
+    for column in ({header: [2.5] * u.percent}, {f"{header} (%)": [2.5]}, {f"{header}%": [2.5]}):
+        with pytest.raises(ValueError, match=f"{header}.* is a percentage"):
+            ib.interval_table(Table(others | column), "wald", problem=problem)
+    table = Table(others | {header: [2.5], "dead time (%)": [3]})
+    assert ib.interval_table(table, "wald", problem=problem)["dead time (%)"][0] == 3
 
 
 @pytest.mark.parametrize(

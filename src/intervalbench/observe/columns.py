@@ -17,6 +17,7 @@ from .sheet import Sheet
 from .sources import read_sheet
 
 _EXPOSURE = Number("an exposure", low=0)
+_PERCENT = re.compile(r"%|per ?cent|(?<![a-z])pct(?![a-z])", re.IGNORECASE)
 
 
 def read_observations(
@@ -40,6 +41,7 @@ def read_observations(
     _refuse_misplaced(sheet, problem, named)
     matches = _matches(sheet.header, problem, roles, named)
     places = _choose(sheet.name, sheet.header, problem, matches, given, named)
+    _refuse_percentages(sheet, places)
     if not (rows := len(sheet.cells)):
         raise ValueError(f"{sheet.name} has a header and no observations.")
     cells = Cells.of(sheet, places.values(), decimal)
@@ -116,6 +118,17 @@ def _refuse_misplaced(sheet: Sheet, problem: Problem, named: Mapping[str, str]) 
             raise ValueError(
                 f"{sheet.name} has the column {header}, which the problem {problem.name} cannot use. "
                 f"{advice[_plain(header)]} To do without it, delete or rename the column."
+            )
+
+
+def _refuse_percentages(sheet: Sheet, places: Mapping[str, int]) -> None:
+    """Nothing says what it is a percentage of."""
+    for role, place in places.items():
+        header = sheet.header[place]
+        if _PERCENT.search(f"{header} {sheet.units.get(header, '')}"):
+            raise ValueError(
+                f"In {sheet.name}, the column {header} is a percentage, but {role} must be the value itself. "
+                "Convert the column, and take the percent out of its header or unit."
             )
 
 
