@@ -40,8 +40,23 @@ OFF_COUNT = replace(
 BACKGROUND_ERROR = Number("the standard error of the background's estimate", 1, 0, MAX_COUNT)
 HEADERS = {"y": ("n_on", "cnt_on", "counts"), "w": ("n_off", "cnt_off", "counts_off"), "m": ("tau",)}
 ERROR_HEADERS = ("b_err", "sigma_b", "bkg_err", "bkg_error", "background_err", "background_error")
+_BACKGROUND_NAMES = [
+    form.format(name)
+    for name in ("b", "bg", "bkg", "bkgd", "bgd", "background")
+    for form in ("{}", "n_{}", "mu_{}", "{}_est", "{}_estimate", "{}_counts")
+]
+_ERROR_NAMES = [
+    form.format(name)
+    for name in ("err", "error", "unc", "uncertainty", "sigma")
+    for form in ("{}", "rel_{}", "stat_{}", "sys_{}", "syst_{}")
+]
 MISPLACED = dict.fromkeys(
-    ("b_error", *ERROR_HEADERS), "For a background with an error, use --problem estimated-background."
+    (
+        *(f"{background}_{error}" for background in _BACKGROUND_NAMES for error in _ERROR_NAMES),
+        *(f"{error}_{background}" for background in _BACKGROUND_NAMES for error in _ERROR_NAMES),
+        *("db", "d_bkg", "delta_b", "delta_bkg"),
+    ),
+    "For a background with an error, use --problem estimated-background.",
 )
 _EXACT = 1e-17  # a smaller relative error is lost in rounding
 _LEAST_DRAWN = 1e-6 * MIN_RATIO  # the least m that a drawn estimate stands for

@@ -189,3 +189,21 @@ def test_series_are_not_paired_by_position_in_silence():
     with pytest.raises(ValueError, match="y and w have different indexes"):
         ib.interval("im", y=y, w=w, m=0.8)
     assert ib.interval("im", y=y, w=w[y.index], m=0.8).upper[0] == pytest.approx(IM_UPPER, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        *("n_bkg_err", "b_unc", "bkg_unc", "b_sigma", "sigma_bkg", "err_b", "db", "b_estimate_error"),
+        *("background_uncertainty", "b_error", "sigma_b", "Bkg Err (counts)", "bkg_sys_err"),
+    ],
+)
+def test_a_backgrounds_error_is_never_ignored(header):
+    for problem, others in (("known-background", {"b": 4}), ("onoff", {"w": 4, "m": 1})):
+        with pytest.raises(ValueError, match="use --problem estimated-background"):
+            ib.interval_table(pd.DataFrame({"y": [5], header: 1, **others}), "wald", problem=problem)
+
+
+def test_other_errors_are_no_backgrounds():
+    runs = pd.DataFrame({"y": [5], "w": 2, "m": 0.8, "sigma": 1, "flux_err": 1, "bkg": 2.5})
+    assert ib.interval_table(runs, "im").upper[0] == pytest.approx(IM_UPPER, abs=1e-3)

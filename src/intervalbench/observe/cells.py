@@ -15,7 +15,7 @@ from .numerals import decimal_mark, is_ambiguous, plain_number
 from .sheet import Sheet
 
 _EMPTY = ("", "nan", "NaN", "NA", "--")  # as spreadsheets, NumPy, R and astropy write a missing value
-_UNIT_IN_HEADER = re.compile(r"[\[(](.+)[\])]$")
+UNIT_IN_HEADER = re.compile(r"[\[(](.+)[\])]$")
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Cells:
             )
         units = [self.sheet.units.get(title, "") for title in titles]
         if over is not None:
-            stated = ["".join(_UNIT_IN_HEADER.findall(title)) for title in titles]
+            stated = ["".join(UNIT_IN_HEADER.findall(title)) for title in titles]
             units = [unit or other for unit, other in zip(units, stated, strict=True)]
         if not any(units) or (over is not None and units[0] == units[1]):
             return 1

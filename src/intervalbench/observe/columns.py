@@ -11,7 +11,7 @@ from ..messages import number_text, unknown
 from ..method import Floats
 from ..parameters import Number
 from ..problem import Problem
-from .cells import Cells
+from .cells import UNIT_IN_HEADER, Cells
 from .rows import Observations
 from .sheet import Sheet
 from .sources import read_sheet
@@ -114,10 +114,12 @@ def _ways(problem: Problem, name: str) -> list[tuple[str, ...]]:
 def _refuse_misplaced(sheet: Sheet, problem: Problem, named: Mapping[str, str]) -> None:
     advice = {_plain(header): text for header, text in problem.misplaced.items()}
     for header in sheet.header:
-        if _plain(header) in advice and _plain(header) not in map(_plain, named.values()):
+        bare = _plain(UNIT_IN_HEADER.sub("", header))
+        text = advice.get(_plain(header)) or advice.get(bare)
+        if text and _plain(header) not in map(_plain, named.values()):
             raise ValueError(
                 f"{sheet.name} has the column {header}, which the problem {problem.name} cannot use. "
-                f"{advice[_plain(header)]} To do without it, delete or rename the column."
+                f"{text} To do without it, delete or rename the column."
             )
 
 
