@@ -143,6 +143,8 @@ def test_a_total_row_must_not_add_up_the_ratios(read, alpha, status):
         '# the "on region',
         '# a,"b" c; "d',
         "#cloudy, late; run 5",
+        "#excluded runs 101, 102, 103, 104",
+        "#excluded 101 102 103",
         "# y w m tau alpha",
         "# source,y,w,m",
         '"# as a spreadsheet, or ""Excel"", saves it",,,',
@@ -157,6 +159,13 @@ def test_no_comment_matters_anywhere(read, comment):
     expected = read(CLEAN).out
     for text in (CLEAN, spaced):
         assert read("".join(f"{comment}\n{line}\n" for line in text.splitlines()) + comment).out == expected
+
+
+@pytest.mark.parametrize("comment", ["#excluded runs 101, 102, 103", "#101, 102"])
+def test_no_comment_matters_where_a_count_comes_first(read, comment):
+    text = "n_on,n_off,alpha\n200,1500,0.125\n"
+    done = read(text + comment)
+    assert (done.status, done.out) == (0, read(text).out)
 
 
 def test_text_with_a_hash_is_kept(read):

@@ -114,6 +114,15 @@ def test_a_percentage_is_refused_in_a_role_and_kept_elsewhere(problem, others, h
     "text",
     [
         ECSV,
+        *(
+            ECSV.replace("source non", f"{comment}\nsource non") + comment
+            for comment in ("# --- section ---", "# ---", "# - note: cloudy", "#   indented", "  # indented")
+        ),
+        ECSV + "# meta: none",
+        ECSV.replace("0.131", "0.131 # good run").replace("t_off flux", "t_off flux # names"),
+        ECSV.replace("0.131", '0.131\t# a "good run').replace("Sgr A*", "Sgr #1"),
+        ECSV.partition("source non")[0]
+        + "# delimiter: ','\nsource,non,noff,t_on,t_off,flux\nSgr #1,5,2,75,1,0.131 # good, long run",
         "\ufeff" + ECSV.replace("\n", "\r\n"),
         '# from a "friend\n' + ECSV.replace("source non", "# it's: \"odd: [\nsource non") + '# the "end\n',
     ],

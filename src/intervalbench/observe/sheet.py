@@ -12,6 +12,7 @@ from .numerals import is_numeral
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _COMMENT = re.compile(r'^\s*("?)#+ *')  # a spreadsheet puts quotes around one that holds its separator
+_SPREADSHEET_ERROR = re.compile(r"#(N/[AD]|NV|[A-Z/0]+[!?])")  # such as #REF!, in several languages
 _HEADER_WITHIN = 200  # lines that are not comments
 _HEADER_SPAN = 10  # lines: a spreadsheet's header may have line breaks in its cells
 
@@ -102,19 +103,27 @@ def _body(lines: list[str], start: int, separator: str, width: int, known: list[
 def _without_comment(line: str, separator: str, width: int, known: list[int]) -> str:
     if _COMMENT.match(line) and (separator, line[0]) != ("\t", "\t"):  # that is an empty first cell
         return line if _is_labelled_row(_split([line], separator), known) else ""
-    # A comment may follow the last cell, unless it could be part of that cell's text.
-    before = line.partition(" #")[0]
-    ends_row = before.count('"') % 2 == 0 and len(_split([before], separator)) == width
-    return before if ends_row and (separator == " " or width - 1 in known) else line
+    return without_trailing_comment(line, separator, width, lambda _: width - 1 in known)
+
+
+def without_trailing_comment(line: str, separator: str, width: int, is_number: Callable[[str], bool]) -> str:
+    """A comment may follow the last cell, unless it could be part of that cell's text."""
+    for mark in islice(re.finditer(r"\s#", line), width):
+        before = line[: mark.start()]
+        if before.count('"') % 2 == 0 and len(cells := _split([before], separator)) == width:
+            return before if separator == " " or is_number(cells[-1]) else line
+    return line
 
 
 def _is_labelled_row(cells: list[str], known: list[int]) -> bool:
     """Whether a first cell such as "#3" or "#N/A" starts an observation, and not a comment."""
-    if not cells[0][:2].strip(" #"):
+    numbered = re.fullmatch(r"#\d+", cells[0]) and 0 not in known  # or else a count is commented out
+    if not (numbered or _SPREADSHEET_ERROR.fullmatch(cells[0])):
         return False
-    numerals = sum(is_numeral(cells[place].removeprefix("#")) for place in known if place < len(cells))
-    commented_out = 0 in known and numerals == len(known)
-    return 2 * numerals >= len(known) and not commented_out
+    values = [cells[place] for place in known if place < len(cells)]
+    return 2 * sum(bool(is_numeral(cell) or _SPREADSHEET_ERROR.fullmatch(cell)) for cell in values) >= len(
+        known
+    )
 
 
 def _split(lines: list[str], separator: str) -> list[str]:

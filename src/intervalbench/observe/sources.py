@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import filterfalse, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +16,16 @@ import pandas as pd
 
 from ..limits import MAX_FILE_BYTES
 from ..messages import error_text
-from .sheet import Locator, Sheet, read_delimited
+from .numerals import is_numeral
+from .sheet import Locator, Sheet, read_delimited, without_trailing_comment
 
 _FITS_ENDINGS = (".fits", ".fit", ".fts", ".fits.gz")
 _ECSV_START = re.compile(r"^# %ECSV [\d.]+ *(?P<padding>[,;]*)$", re.MULTILINE)
 # What the format itself writes after a "#". Any other comment would be taken for YAML.
-_ECSV_HEADER = re.compile(r"# (%ECSV|---|- | |(datatype|delimiter|meta|schema):)")
+_ECSV_KEY = re.compile(r"# (datatype|delimiter|meta|schema):")
+_ECSV_COLUMN = re.compile(r"# - (\{|(name|datatype|unit):)")
+_ECSV_META = re.compile(r"# - (\{|.*:( |$))")
+_ECSV_COMPLETE = re.compile(r"# (- \{.*\}\s*$|delimiter:|schema:)")  # no indented line can continue it
 _ECSV_UNIT = re.compile(r"name:\W*(\w+)(?:(?!name:).)*?\bunit:", re.DOTALL)
 
 
@@ -70,9 +75,36 @@ def _before_spreadsheet(text: str, padding: str) -> str:
 def _from_ecsv(file: Path, text: str) -> Sheet:
     from astropy.table import Table
 
-    lines = [line for line in text.split("\n") if line[:1] != "#" or _ECSV_HEADER.match(line)]
+    lines = [line for line in text.split("\n") if line.strip()]
     with _reading(file, "ECSV"):
-        return _from_table(str(file), "ECSV", Table.read(lines, format="ascii.ecsv"), first_row=1)
+        header = _ecsv_header(list(takewhile(_is_comment, lines)))
+        separator = "," if any(re.match(r"# delimiter:\W*,", line) for line in header) else " "
+        names, *rows = filterfalse(_is_comment, lines)
+        names = re.sub(r'\s+#[^"]*$', "", names).strip()
+        width = len(next(csv.reader([names], delimiter=separator, skipinitialspace=True)))
+        rows = [without_trailing_comment(row, separator, width, is_numeral) for row in rows]
+        table = Table.read([*header, names, *rows], format="ascii.ecsv")
+        return _from_table(str(file), "ECSV", table, first_row=1)
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith("#")
+
+
+def _ecsv_header(comments: list[str]) -> list[str]:
+    header, section = [comments[0], "# ---"], ""
+    for line in comments[1:]:
+        if key := _ECSV_KEY.match(line):
+            section = key[1]
+        entry = (
+            _ECSV_COLUMN.match(line)
+            if section == "datatype"
+            else section == "meta" and _ECSV_META.match(line)
+        )
+        continues = section and line.startswith("#  ") and not _ECSV_COMPLETE.match(header[-1])
+        if key or entry or continues:
+            header.append(line)
+    return header
 
 
 def _from_fits(file: Path, locate: Locator) -> Sheet:
