@@ -1,5 +1,6 @@
 """Expected limits and discovery signals, against plain sums with SciPy's probabilities."""
 
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -120,3 +121,20 @@ def test_the_figure_draws_the_table():
     ]:
         with pytest.raises(ValueError, match=message):
             ib.plot_sensitivity(frame, **bad)
+
+
+def test_hours_of_work_are_refused_after_a_small_sample(monkeypatch):
+    rows = []
+
+    class Slow(ib.IntervalMethod):
+        name = "slow"
+
+        def interval(self, data, query):
+            rows.append(len(data))
+            return ib.Intervals(0.0 * data.y, data.y + 1.0)
+
+    monkeypatch.setattr(time, "process_time", lambda: 0.01 * sum(rows))
+    with pytest.raises(ValueError, match=r"take slow about [\d,]+ minutes; the limit is 10. Name a faster"):
+        ib.sensitivity(Slow(), b=15800, m=7.6)
+    assert sum(rows) < 1000
+    assert ib.sensitivity(Slow(), b=3, m=1)["median"][0] == 4
