@@ -138,3 +138,12 @@ def test_hours_of_work_are_refused_after_a_small_sample(monkeypatch):
         ib.sensitivity(Slow(), b=15800, m=7.6)
     assert sum(rows) < 1000
     assert ib.sensitivity(Slow(), b=3, m=1)["median"][0] == 4
+
+
+def test_an_infinite_band_reaches_the_top_of_the_axes():
+    frame = ib.sensitivity("profile", b=[1, 2, 3], m=2)
+    frame.loc[0, ["plus_1", "plus_2"]] = np.inf
+    (axes,) = ib.plot_sensitivity(frame).axes
+    top = axes.get_ylim()[1]
+    assert frame["discovery"].max() < top < np.inf
+    assert [[1, top] in band.get_paths()[0].vertices.tolist() for band in axes.collections] == [True, True]

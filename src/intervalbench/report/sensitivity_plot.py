@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -12,6 +13,7 @@ from .style import INK, MISS, panels, styled, wrapped
 
 _GREEN, _YELLOW = "#4daf4a", "#ffe135"  # the bands' customary colours
 _MOST_PANELS = 12
+_BANDS = ["minus_2", "minus_1", "plus_1", "plus_2"]
 
 
 @styled
@@ -52,13 +54,14 @@ def plot_sensitivity(expected: pd.DataFrame, along: str | None = None, ax: Axes 
         )
     axes = [ax] if ax else panels(len(parts), 3.2 if len(parts) == 1 else 2.4, sharex=True, sharey=True)[1]
     fixed = [key for key in keys[:-1] if key != along and (key in others or expected[key].nunique() == 1)]
+    top = _top(expected)
     for one, part in zip(axes, parts, strict=True):
-        _draw(one, part.sort_values(along), along, expected.attrs)
+        _draw(one, part.sort_values(along), along, expected.attrs, top)
         first = part.iloc[0]
         title = [first["method"], describe({key: first[key] for key in fixed}, "g")]
         title += [] if along == "level" else [f"{percent(first['level'])} limit"]
         one.set_title(wrapped(", ".join(filter(None, title)), 100 // min(len(parts), 3)))
-    axes[0].set_ylim(bottom=min(0, expected["minus_2"].min()))
+    axes[0].set_ylim(bottom=min(0, expected["minus_2"].min()), top=top)
     meaning = expected.attrs["meanings"].get(along, "").removeprefix("the ")
     xlabel, ylabel = f"{along} ({meaning})" if meaning else along, f"signal {expected.attrs['signal']}"
     page: Any = axes[0].figure.figure  # past a subfigure
@@ -85,11 +88,19 @@ def _axis(expected: pd.DataFrame, along: str | None, keys: list[str]) -> str:
     return along
 
 
-def _draw(axes: Axes, rows: pd.DataFrame, along: str, about: Any) -> None:
+def _top(expected: pd.DataFrame) -> float | None:
+    """Where the axes and the infinite bands end. Matplotlib would leave such a band out."""
+    if not np.isposinf(expected[_BANDS].to_numpy()).any():
+        return None
+    heights = expected[[*_BANDS, "median", "discovery"]].to_numpy()
+    return 1.2 * float(heights[np.isfinite(heights)].max(initial=0)) or 1.0
+
+
+def _draw(axes: Axes, rows: pd.DataFrame, along: str, about: Any, top: float | None) -> None:
     x = rows[along]
     axes.plot(x, rows["median"], color=INK, dashes=(4, 2), label="median expected limit")
     for sigma, colour in ((1, _GREEN), (2, _YELLOW)):
-        band = rows[f"minus_{sigma}"], rows[f"plus_{sigma}"]
+        band = rows[f"minus_{sigma}"].clip(upper=top), rows[f"plus_{sigma}"].clip(upper=top)
         axes.fill_between(x, *band, color=colour, linewidth=0, zorder=1 / sigma, label=f"±{sigma} sigma")
     if rows["discovery"].notna().any():
         chance = percent(about["discovery_power"])
