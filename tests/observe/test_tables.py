@@ -216,3 +216,17 @@ def test_a_backgrounds_error_is_never_ignored(header):
 def test_other_errors_are_no_backgrounds():
     runs = pd.DataFrame({"y": [5], "w": 2, "m": 0.8, "sigma": 1, "flux_err": 1, "bkg": 2.5})
     assert ib.interval_table(runs, "im").upper[0] == pytest.approx(IM_UPPER, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        *((labels, labels) for labels in (["1E2259", "3"], ["1.10", "1.1"], ["1", "1.0"], ["+5", "6"])),
+        (["0.5", "2"], [0.5, 2]),
+        (["64080", "64081"], [64080, 64081]),
+    ],
+)
+def test_a_label_becomes_a_number_only_if_nothing_is_lost(tmp_path, labels, expected):
+    (tmp_path / "runs.csv").write_text("run,y,w,m\n" + "".join(f"{label},2e2,2,0.80\n" for label in labels))
+    frame = ib.interval_table(tmp_path / "runs.csv", "wald")
+    assert (frame.run.tolist(), frame.y[0], frame.m[0]) == (expected, 200, 0.8)

@@ -66,7 +66,8 @@ def read_observations(
         f"Read {rows:,} {'row' if rows == 1 else 'rows'} of {sheet.name} ({layout}): {', '.join(reading)}."
     )
     complete = {name: np.delete(column, list(gaps)) for name, column in values.items()}
-    return Observations(complete | dict(given), cells.kept(places.values()), gaps, summary)
+    used = tuple(places.values())
+    return Observations(complete | dict(given), cells.kept(used), gaps, summary, used)
 
 
 def _values(

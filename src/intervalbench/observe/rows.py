@@ -19,6 +19,7 @@ class Observations:
     rows: pd.DataFrame | None = None  # the table's own cells, if there is a table
     gaps: Mapping[int, str] = field(default_factory=dict)  # why a row has no values, by its position
     reading: str = ""  # how the table was understood
+    used: Collection[int] = ()  # the places of the columns that hold the data
 
     def observe(self, problem: Problem) -> tuple[Data, tuple[int, ...]]:
         """As `Problem.observe`. Where the rows are one data set, a gap leaves no answer at all."""

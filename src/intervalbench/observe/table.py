@@ -70,16 +70,26 @@ def interval_table(
         warnings.warn(message, RuntimeWarning, stacklevel=2)
     frame = answers.frame
     if isinstance(source, str | PathLike):
-        frame = frame.assign(**{name: _as_numbers(frame[name]) for name in answers.keys})
+        for place, name in enumerate(answers.keys):
+            frame[name] = _as_numbers(frame[name], is_data=place in observations.used)
     labelled = isinstance(source, pd.DataFrame) and not source.index.equals(pd.RangeIndex(len(source)))
     if labelled and frame.index.nunique() == len(source):
         return frame.set_axis(source.index[frame.index])
     return frame.reset_index(drop=True)
 
 
-def _as_numbers(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """A file's column of numbers. Labels such as 007 stay text."""
-    if pd.api.types.infer_dtype(column) == "string" and not column.str.match(r"0\d").any():
+def _as_numbers(column: "pd.Series[Any]", is_data: bool) -> "pd.Series[Any]":
+    """A file's column of numbers. Labels that a number would change, such as 007 or 1.10, stay text."""
+    if pd.api.types.infer_dtype(column) == "string":
         with suppress(ValueError):
-            return pd.to_numeric(column)
+            numbers = pd.to_numeric(column)
+            if is_data or _survives(column, numbers):
+                return numbers
     return column.infer_objects()
+
+
+def _survives(texts: "pd.Series[Any]", numbers: "pd.Series[Any]") -> bool:
+    """Whether each number prints as its text, and no two texts have one number. An empty cell is NaN."""
+    number_of = {text: number for text, number in zip(texts, numbers.tolist(), strict=True) if text}
+    same = all(str(number) in (text, f"{text}.0") for text, number in number_of.items())
+    return same and len(set(number_of.values())) == len(number_of)
