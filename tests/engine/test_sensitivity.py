@@ -127,7 +127,7 @@ def test_hours_of_work_are_refused_after_a_small_sample(monkeypatch):
     rows = []
 
     class Slow(ib.IntervalMethod):
-        name = "slow"
+        name, sides = "slow", ("upper",)
 
         def interval(self, data, query):
             rows.append(len(data))
