@@ -95,15 +95,34 @@ def test_units_that_do_not_cancel_are_refused(column, unit, message):
         ib.interval_table(table, "im")
 
 
-def test_a_ratio_in_percent():
-    table = Table({"y": [5], "w": [2], "alpha": [125] * u.percent})
-    assert ib.interval_table(table, "im").upper[0] == pytest.approx(IM_UPPER, abs=1e-3)
+@pytest.mark.parametrize(
+    ("problem", "others", "header"),
+    [
+        ("estimated-background", {"y": [40000], "b": [40000]}, "b_err"),
+        ("onoff", {"y": [5], "w": [2]}, "alpha"),
+    ],
+)
+def test_a_percentage_is_refused_in_a_role_and_kept_elsewhere(problem, others, header):
+    for column in ({header: [2.5] * u.percent}, {f"{header} (%)": [2.5]}, {f"{header}%": [2.5]}):
+        with pytest.raises(ValueError, match=f"{header}.* is a percentage"):
+            ib.interval_table(Table(others | column), "wald", problem=problem)
+    table = Table(others | {header: [2.5], "dead time (%)": [3]})
+    assert ib.interval_table(table, "wald", problem=problem)["dead time (%)"][0] == 3
 
 
 @pytest.mark.parametrize(
     "text",
     [
         ECSV,
+        *(
+            ECSV.replace("source non", f"{comment}\nsource non") + comment
+            for comment in ("# --- section ---", "# ---", "# - note: cloudy", "#   indented", "  # indented")
+        ),
+        ECSV + "# meta: none",
+        ECSV.replace("0.131", "0.131 # good run").replace("t_off flux", "t_off flux # names"),
+        ECSV.replace("0.131", '0.131\t# a "good run').replace("Sgr A*", "Sgr #1"),
+        ECSV.partition("source non")[0]
+        + "# delimiter: ','\nsource,non,noff,t_on,t_off,flux\nSgr #1,5,2,75,1,0.131 # good, long run",
         "\ufeff" + ECSV.replace("\n", "\r\n"),
         '# from a "friend\n' + ECSV.replace("source non", "# it's: \"odd: [\nsource non") + '# the "end\n',
     ],
@@ -179,3 +198,35 @@ def test_series_are_not_paired_by_position_in_silence():
     with pytest.raises(ValueError, match="y and w have different indexes"):
         ib.interval("im", y=y, w=w, m=0.8)
     assert ib.interval("im", y=y, w=w[y.index], m=0.8).upper[0] == pytest.approx(IM_UPPER, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        *("n_bkg_err", "b_unc", "bkg_unc", "b_sigma", "sigma_bkg", "err_b", "db", "b_estimate_error"),
+        *("background_uncertainty", "b_error", "sigma_b", "Bkg Err (counts)", "bkg_sys_err"),
+    ],
+)
+def test_a_backgrounds_error_is_never_ignored(header):
+    for problem, others in (("known-background", {"b": 4}), ("onoff", {"w": 4, "m": 1})):
+        with pytest.raises(ValueError, match="use --problem estimated-background"):
+            ib.interval_table(pd.DataFrame({"y": [5], header: 1, **others}), "wald", problem=problem)
+
+
+def test_other_errors_are_no_backgrounds():
+    runs = pd.DataFrame({"y": [5], "w": 2, "m": 0.8, "sigma": 1, "flux_err": 1, "bkg": 2.5})
+    assert ib.interval_table(runs, "im").upper[0] == pytest.approx(IM_UPPER, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        *((labels, labels) for labels in (["1E2259", "3"], ["1.10", "1.1"], ["1", "1.0"], ["+5", "6"])),
+        (["0.5", "2"], [0.5, 2]),
+        (["64080", "64081"], [64080, 64081]),
+    ],
+)
+def test_a_label_becomes_a_number_only_if_nothing_is_lost(tmp_path, labels, expected):
+    (tmp_path / "runs.csv").write_text("run,y,w,m\n" + "".join(f"{label},2e2,2,0.80\n" for label in labels))
+    frame = ib.interval_table(tmp_path / "runs.csv", "wald")
+    assert (frame.run.tolist(), frame.y[0], frame.m[0]) == (expected, 200, 0.8)

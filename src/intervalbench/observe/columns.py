@@ -11,12 +11,13 @@ from ..messages import number_text, unknown
 from ..method import Floats
 from ..parameters import Number
 from ..problem import Problem
-from .cells import Cells
+from .cells import UNIT_IN_HEADER, Cells
 from .rows import Observations
 from .sheet import Sheet
 from .sources import read_sheet
 
 _EXPOSURE = Number("an exposure", low=0)
+_PERCENT = re.compile(r"%|per ?cent|(?<![a-z])pct(?![a-z])", re.IGNORECASE)
 
 
 def read_observations(
@@ -40,6 +41,7 @@ def read_observations(
     _refuse_misplaced(sheet, problem, named)
     matches = _matches(sheet.header, problem, roles, named)
     places = _choose(sheet.name, sheet.header, problem, matches, given, named)
+    _refuse_percentages(sheet, places)
     if not (rows := len(sheet.cells)):
         raise ValueError(f"{sheet.name} has a header and no observations.")
     cells = Cells.of(sheet, places.values(), decimal)
@@ -64,7 +66,8 @@ def read_observations(
         f"Read {rows:,} {'row' if rows == 1 else 'rows'} of {sheet.name} ({layout}): {', '.join(reading)}."
     )
     complete = {name: np.delete(column, list(gaps)) for name, column in values.items()}
-    return Observations(complete | dict(given), cells.kept(places.values()), gaps, summary)
+    used = tuple(places.values())
+    return Observations(complete | dict(given), cells.kept(used), gaps, summary, used)
 
 
 def _values(
@@ -112,10 +115,23 @@ def _ways(problem: Problem, name: str) -> list[tuple[str, ...]]:
 def _refuse_misplaced(sheet: Sheet, problem: Problem, named: Mapping[str, str]) -> None:
     advice = {_plain(header): text for header, text in problem.misplaced.items()}
     for header in sheet.header:
-        if _plain(header) in advice and _plain(header) not in map(_plain, named.values()):
+        bare = _plain(UNIT_IN_HEADER.sub("", header))
+        text = advice.get(_plain(header)) or advice.get(bare)
+        if text and _plain(header) not in map(_plain, named.values()):
             raise ValueError(
                 f"{sheet.name} has the column {header}, which the problem {problem.name} cannot use. "
-                f"{advice[_plain(header)]} To do without it, delete or rename the column."
+                f"{text} To do without it, delete or rename the column."
+            )
+
+
+def _refuse_percentages(sheet: Sheet, places: Mapping[str, int]) -> None:
+    """Nothing says what it is a percentage of."""
+    for role, place in places.items():
+        header = sheet.header[place]
+        if _PERCENT.search(f"{header} {sheet.units.get(header, '')}"):
+            raise ValueError(
+                f"In {sheet.name}, the column {header} is a percentage, but {role} must be the value itself. "
+                "Convert the column, and take the percent out of its header or unit."
             )
 
 
