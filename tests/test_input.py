@@ -196,7 +196,7 @@ def test_units_are_honoured_or_refused():
     for m in (ratio, [ratio], Column([5 / 30], unit="h/min")):
         assert ib.interval("wald", y=5 * u.ct, w=20, m=m).upper == pytest.approx(expected)
     assert ib.compare("wald", m=ratio, replicates=5).summary.m.item() == pytest.approx(10)
-    for m in (5 * u.h, [5 * u.h]):
+    for m in (5 * u.h, [5 * u.h], 5 * u.percent):
         with pytest.raises(ValueError, match=r"m \(the exposure ratio"):
             ib.interval("wald", y=5, w=20, m=m)
 

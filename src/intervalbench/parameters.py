@@ -146,6 +146,8 @@ def scale_of(unit: Any) -> float:
     """An astropy unit as a number, such as 60 for hours over minutes. Counts are pure numbers too."""
     if unit is None or str(unit) in ("ct", "ph", "counts", "events"):
         return 1
+    if str(unit) == "%":  # of what? An error of 2.5% is not 0.025 counts
+        raise TypeError
     try:
         return float(unit.to(""))
     except (AttributeError, ValueError):

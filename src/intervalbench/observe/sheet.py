@@ -117,13 +117,12 @@ def without_trailing_comment(line: str, separator: str, width: int, is_number: C
 
 def _is_labelled_row(cells: list[str], known: list[int]) -> bool:
     """Whether a first cell such as "#3" or "#N/A" starts an observation, and not a comment."""
-    numbered = re.fullmatch(r"#\d+", cells[0]) and 0 not in known  # or else a count is commented out
+    numbered = re.fullmatch(r"#\d\S*", cells[0]) and 0 not in known  # or else a count is commented out
     if not (numbered or _SPREADSHEET_ERROR.fullmatch(cells[0])):
         return False
     values = [cells[place] for place in known if place < len(cells)]
-    return 2 * sum(bool(is_numeral(cell) or _SPREADSHEET_ERROR.fullmatch(cell)) for cell in values) >= len(
-        known
-    )
+    numbers = [cell for cell in values if is_numeral(cell) or _SPREADSHEET_ERROR.fullmatch(cell)]
+    return 2 * len(numbers) >= len(known)
 
 
 def _split(lines: list[str], separator: str) -> list[str]:
