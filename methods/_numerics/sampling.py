@@ -153,8 +153,11 @@ def check_resolves(query: Query, draws: int) -> None:
     """Refuse a level whose tails `draws` a chain cannot reach. Call it from `check_supports`."""
     needed = math.ceil(MIN_DRAWS_IN_TAIL / (query.tail * CHAINS) - 1e-6)
     if draws < needed:
-        remedy = f"Lower the level, or set draws={needed}" if needed <= MAX_NUTS_DRAWS else "Lower the level"
-        raise Refusal(f"{draws} draws a chain cannot find the ends at level {query.level}. {remedy}.")
+        more = f", or set draws={needed}" if needed <= MAX_NUTS_DRAWS else ""
+        raise Refusal(
+            f"{draws} draws a chain cannot find the ends at level {query.level}. "
+            f"Name a method that does not sample, such as profile where there is one{more}."
+        )
 
 
 def ends_of_draws(draws: Floats, query: Query, kind: str, floor: float = -math.inf) -> tuple[float, float]:
