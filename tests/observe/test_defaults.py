@@ -61,6 +61,12 @@ def test_collapsed_and_nearly_collapsed_limits_have_a_note():
     assert set(frame.note["buehler"]) == {""}
 
 
+def test_a_default_that_collapses_warns(monkeypatch):
+    monkeypatch.setattr("intervalbench.methods.onoff.problem.OnOff.own_data_method", lambda *_: "wald")
+    with pytest.warns(RuntimeWarning, match="1 of 2 observations: the interval of wald has collapsed"):
+        ib.interval(y=[1000, 900], w=10_000, m=10, side="upper")
+
+
 def test_the_default_loads_no_heavy_library():
     code = "import sys, intervalbench.cli as cli\ntry: cli.main('interval --y 5 --w 2 --m 0.8'.split())\n"
     code += "finally: print(*sys.modules)"

@@ -13,7 +13,7 @@ from ..engine.plan import Plan
 from ..messages import describe
 from ..method import Data, IntervalMethod, Intervals, Query, Refusal
 from ..progress import track
-from .notes import contradiction_text, flaws, share
+from .notes import contradiction_text, flaw_text, flaws
 from .rows import Observations, beside
 
 
@@ -39,7 +39,7 @@ def answer(plan: Plan, observations: Observations) -> Answers:
         for what, found in flaws(problem, data, query, ends).items():
             rows = np.unique(np.nonzero(found)[0]).tolist()
             notes |= {row: f"{notes.get(row, '')} The interval {what}.".lstrip() for row in rows}
-            remarks += [f"Note{share(len(rows), data)}: the interval of {method.label} {what}."] * bool(rows)
+            remarks += [flaw_text(method.label, what, len(rows), data)] * bool(rows)
         parts.append(_part(observations, method, query, ends, notes))
         failures += [failure_text(method, data, ends)] if ends.errors else []
     results = pd.concat(parts).sort_index(kind="stable")

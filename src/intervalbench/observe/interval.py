@@ -3,12 +3,14 @@
 import warnings
 from typing import Any
 
+import numpy as np
+
 from ..engine.evaluate import evaluate, failure_text
 from ..engine.plan import make_query
 from ..method import Intervals
 from ..problem import Problem
 from ..registry.lookup import MethodLike, get_method, get_problem, methods_for
-from .notes import contradiction_text
+from .notes import contradiction_text, flaw_text, flaws
 
 
 def interval(
@@ -31,7 +33,7 @@ def interval(
     ----------
     method : str or IntervalMethod, optional
         A name, a name with options, or an instance. By default, the problem's method for users' own data,
-        with a warning if that has a caveat, or if the data contradict the model.
+        with a warning if that has a caveat, if the data contradict the model, or if an interval collapses.
     problem : str or Problem
     level : float
     target : str, optional
@@ -59,9 +61,11 @@ def interval(
     data, shape = problem.observe(observed)
     ends = evaluate(chosen, data, query)
     if method is None:
-        for remark in filter(
-            None, [problem.own_data_caveat, contradiction_text(problem.contradictions(data), data)]
-        ):
+        remarks = [problem.own_data_caveat, contradiction_text(problem.contradictions(data), data)]
+        for what, found in flaws(problem, data, query, ends).items():
+            if rows := len(np.unique(np.nonzero(found)[0])):
+                remarks.append(flaw_text(chosen.label, what, rows, data))
+        for remark in filter(None, remarks):
             warnings.warn(remark, RuntimeWarning, stacklevel=2)
     if ends.errors:
         warnings.warn(failure_text(chosen, data, ends), RuntimeWarning, stacklevel=2)

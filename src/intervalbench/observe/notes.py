@@ -27,6 +27,10 @@ def flaws(problem: Problem, data: Data, query: Query, ends: Intervals) -> dict[s
     }
 
 
+def flaw_text(label: str, what: str, count: int, data: Data) -> str:
+    return f"Note{share(count, data)}: the interval of {label} {what}."
+
+
 def contradiction_text(contradictions: Mapping[int, str], data: Data) -> str:
     if not contradictions:
         return ""
