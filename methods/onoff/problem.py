@@ -1,6 +1,6 @@
 """A signal on a background that is measured in an off region, is known, or is estimated with an error."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -172,12 +172,13 @@ class EstimatedBackground(_Counting):
     block = 2**12
     own_data_caveat = (
         "No method is guaranteed to hold its level when the background is estimated. "
-        "This one came nearest for this side, of those measured."
+        "This one came nearest of those measured. With an error of half the background, "
+        "its 95% intervals covered as little as 0.94, and its upper limits 0.91."
     )
 
     def own_data_method(self, side: str) -> str:
         """As measured in reports/estimated-background."""
-        return "bayes" if side == "upper" else "im-conservative"
+        return "im-floored"
 
     def contradictions(self, data: Data) -> Mapping[int, str]:
         return _deficits("Check that b_estimate is the background in the on region.", estimate_as_onoff(data))
@@ -209,6 +210,10 @@ class EstimatedBackground(_Counting):
         _check_error("b_estimate", data.b_estimate, data.b_error)
         return data, shape
 
+    def refused_rows(self, values: Mapping[str, Any]) -> Mapping[int, str]:
+        data, _ = self.observe_many(values)
+        return dict(_too_uncertain("b_estimate", data.b_estimate, data.b_error))
+
 
 def _deficits(advice: str, data: Data) -> Mapping[int, str]:
     pooled = (data.y + data.w) / (1 + data.m)
@@ -216,12 +221,17 @@ def _deficits(advice: str, data: Data) -> Mapping[int, str]:
 
 
 def _check_error(name: str, background: ArrayLike, error: ArrayLike) -> None:
-    """The off region that the two stand for must have an exposure ratio that `onoff` would take."""
+    for _, reason in _too_uncertain(name, background, error):
+        raise ValueError(reason)
+
+
+def _too_uncertain(name: str, background: ArrayLike, error: ArrayLike) -> Iterator[tuple[int, str]]:
+    """Each row that stands for an off region whose exposure ratio `onoff` would not take, and why."""
     background, error = map(np.ravel, np.broadcast_arrays(background, error))
-    for row in np.flatnonzero(background < MIN_RATIO * error**2)[:1]:
-        advice = " If an off region was empty, give w=0 and its m to the problem onoff."
-        raise ValueError(
+    advice = " If an off region was empty, give w=0 and its m to the problem onoff."
+    for row in np.flatnonzero(background < MIN_RATIO * error**2).tolist():
+        reason = (
             f"{name} = {background[row]:g} is too small for b_error = {error[row]:g}: the two stand for an "
             f"off count with m = {name} / b_error^2, which must be at least {MIN_RATIO:g}."
-            + (advice if background[row] == 0 else "")
         )
+        yield row, reason + (advice if background[row] == 0 else "")

@@ -43,7 +43,7 @@ class OnOffEfficiency(CountProblem):
 
     def own_data_method(self, side: str) -> str:
         """As measured in reports/onoff-efficiency."""
-        return "bayes-pymc" if side == "upper" else "im-sampled"
+        return "bayes-pymc" if side == "upper" else "im-floored"
 
     def contradictions(self, data: Data) -> Mapping[int, str]:
         return OnOff().contradictions(data)

@@ -4,7 +4,7 @@ import runpy
 
 import intervalbench as ib
 
-METHODS = ["im-closed", "bayes-closed", "profile", "wald"]
+METHODS = ["floored-closed", "im-closed", "bayes-closed", "profile", "wald"]
 GRID = {"q": "0:10:0.25", "b": [0.5, 3, 10], "m": [0.2, 0.8, 3], "k": [4, 25]}
 
 

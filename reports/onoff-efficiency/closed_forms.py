@@ -7,6 +7,7 @@ of beta primes. The ends are interpolated on a grid of q that suits this study.
 from dataclasses import dataclass
 
 import numpy as np
+from intervalbench.methods.onoff.inferential.im_floored import upper_floor
 from scipy.special import betainc
 from scipy.stats import nbinom
 
@@ -66,6 +67,19 @@ class InferentialModel(_ClosedForm):
 
     def calibration_shapes(self, z):
         return [z, z + 1]
+
+
+@dataclass(frozen=True)
+class Floored(InferentialModel):
+    """`im-floored` with infinitely many draws."""
+
+    name = "floored-closed"
+
+    def interval(self, data, query):
+        lower, upper = super().interval(data, query)
+        regions, region = np.unique(np.c_[data.y, data.w, data.m], axis=0, return_inverse=True)
+        floor = upper_floor(ib.Data(**dict(zip("ywm", regions.T, strict=True))), query)[region]
+        return ib.Intervals(lower, np.maximum(upper, floor * data.k / np.maximum(data.z, 1)))
 
 
 def _beyond(shapes, calibration_shape, k):

@@ -90,6 +90,10 @@ class Problem(ABC):
         """A note, by row, for each observation that no scenario explains."""
         return {}
 
+    def refused_rows(self, values: Mapping[str, Any]) -> Mapping[int, str]:
+        """The reason, by row, for each row of a table that `observe` would refuse. The rest are answered."""
+        return {}
+
     def excess(self, data: Data) -> Floats | None:
         """Each row's estimate of the signal, to stand beside its significance."""
         return None

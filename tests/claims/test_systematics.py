@@ -1,6 +1,7 @@
 """The findings for an estimated background and a measured efficiency, and the defaults that rest on them."""
 
 import re
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import intervalbench as ib
 from intervalbench.registry.lookup import forget_plugins, get_problem
 
 REPORTS = Path(__file__).parents[2] / "reports"
-SHIPPED = {"im-closed": "im-sampled", "bayes-closed": "bayes-pymc"}
+CLOSED = {"im-floored": "floored-closed", "bayes-pymc": "bayes-closed"}
 SIDES = ("two-sided", "upper", "lower")
 
 
@@ -35,15 +36,15 @@ def report_plugins():
 @pytest.mark.parametrize("side", SIDES)
 def test_the_default_is_the_method_that_came_nearest(problem, side):
     lowest = lowest_on_page(problem, side)
-    nearest = max(lowest, key=lowest.get)
-    assert get_problem(problem).own_data_method(side) == SHIPPED.get(nearest, nearest)
+    default = get_problem(problem).own_data_method(side)
+    assert lowest[default if default in lowest else CLOSED[default]] == max(lowest.values())
 
 
 @pytest.mark.parametrize(
     ("method", "asked"),
     [
-        ("bayes", {"problem": "estimated-background", "b_estimate": 3, "b_error": 1, "side": "upper"}),
-        ("im-sampled", {"problem": "onoff-efficiency", "w": 3, "m": 1, "z": 25, "k": 25}),
+        ("im-floored", {"problem": "estimated-background", "b_estimate": 3, "b_error": 1, "side": "upper"}),
+        ("im-floored", {"problem": "onoff-efficiency", "w": 3, "m": 1, "z": 25, "k": 25}),
     ],
 )
 def test_the_default_says_that_it_has_no_guarantee(method, asked):
@@ -55,18 +56,34 @@ def test_the_default_says_that_it_has_no_guarantee(method, asked):
 @pytest.mark.slow
 @pytest.mark.parametrize("side", SIDES)
 def test_the_lowest_coverage_with_an_estimated_background(side):
-    """Each method is at or near its worst where the error is 50%, or on the least background."""
-    lowest, signals = lowest_on_page("estimated-background", side), np.array([0, 1, 2, 3, 4, 6, 10])
-    asked = {"problem": "estimated-background", "side": side, "replicates": 8000, "seed": 1}
-    coverage = [
-        ib.compare(list(lowest), q=signals * scale, b=b, b_error=b * share, **asked)
-        .summary.groupby("method")
-        .coverage.min()
-        for b, scale, share in ((0.5, 1, 0.1), (0.5, 1, 0.5), (100, 5, 0.1), (100, 5, 0.5))
-    ]
-    assert {method: min(one[method] for one in coverage) for method in lowest} == pytest.approx(
-        lowest, abs=0.004
-    )
+    """Each method is at its worst on the least background or on the greatest."""
+    summary = runpy.run_path(str(REPORTS / "estimated-background" / "build.py"))["summary"]
+    found = summary(side, [(0.5, 0.05), (0.5, 0.15), (100, 10), (100, 50)]).groupby("method").coverage.min()
+    assert found.to_dict() == pytest.approx(lowest_on_page("estimated-background", side), abs=0.004)
+
+
+def test_the_caveat_gives_the_lowest_coverage_found():
+    lowest = [lowest_on_page("estimated-background", side)["im-floored"] for side in ("two-sided", "upper")]
+    said = re.findall(r"0\.\d+", get_problem("estimated-background").own_data_caveat)
+    assert said == [f"{coverage:.2f}" for coverage in lowest]
+
+
+@pytest.mark.parametrize(
+    ("unfloored", "efficiency", "asked"),
+    [
+        ("im-conservative", 1, {"problem": "estimated-background", "b_estimate": 10, "b_error": 1}),
+        ("im-sampled", 0.5, {"problem": "onoff-efficiency", "w": 100, "m": 10, "z": 25, "k": 50}),
+    ],
+)
+def test_no_deficit_collapses_the_default(unfloored, efficiency, asked):
+    y = np.arange(30)
+    with pytest.warns(RuntimeWarning, match="No method is guaranteed"):
+        found = ib.interval(y=y, **asked)
+    plain = ib.interval(unfloored, y=y, **asked)
+    assert plain.upper[3] == 0
+    assert found.upper.min() == pytest.approx(-np.log(0.025) / efficiency)  # the limit from no counts
+    assert (found.upper >= plain.upper).all()
+    assert (found.lower == plain.lower).all()
 
 
 @pytest.mark.slow
@@ -74,6 +91,9 @@ def test_the_lowest_coverage_with_an_estimated_background(side):
 @pytest.mark.parametrize(
     ("side", "method", "q", "b", "m", "k"),
     [
+        ("two-sided", "floored-closed", 9.75, 0.5, 3, 25),
+        ("upper", "floored-closed", 6.75, 0.5, 0.2, 4),
+        ("lower", "floored-closed", 0.25, 10, 0.8, 25),
         ("two-sided", "im-closed", 0.5, 10, 0.8, 25),
         ("two-sided", "bayes-closed", 10, 0.5, 3, 4),
         ("two-sided", "profile", 4, 0.5, 0.8, 4),
@@ -107,6 +127,7 @@ def test_ignoring_the_efficiencys_error_leaves_a_limit_covering_78_percent():
 @pytest.mark.parametrize(
     ("closed", "sampled"),
     [
+        ("floored-closed", "im-floored(draws=100000)"),
         ("im-closed", "im-sampled(draws=100000)"),
         pytest.param("bayes-closed", "bayes-pymc(draws=10000)", marks=pytest.mark.pymc),
     ],

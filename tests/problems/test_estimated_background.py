@@ -70,7 +70,7 @@ def bounded_deviance(q, y, w, m):
     return deviance(q, y, w, m) - deviance(max(y - w / m, 0), y, w, m)
 
 
-@parametrize_with_checks(METHODS, PROBLEM)
+@parametrize_with_checks([*METHODS, "im-floored"], PROBLEM)
 def test_contract(method, check):
     check(method)
 
@@ -203,6 +203,15 @@ def test_a_file_is_read_by_its_usual_headers(tmp_path):
     table = ib.interval_table(file, problem=PROBLEM, methods="profile")
     assert table.upper[0] == ends("profile", 383, 301, 23)[1]
     assert ["contradict" in str(note) for note in table.note] == [False, True]
+
+
+def test_a_row_with_no_estimate_fails_alone(tmp_path):
+    (file := tmp_path / "counts.csv").write_text("y,b,b_err\n5,,1\n3,0,1\n383,301,23\n")
+    with pytest.warns(RuntimeWarning, match="2 of 3 rows"):
+        table = ib.interval_table(file, problem=PROBLEM, methods="profile")
+    assert "is empty" in table.error[0]
+    assert "b_estimate = 0 is too small" in table.error[1]
+    assert table.upper[2] == ends("profile", 383, 301, 23)[1]
 
 
 def test_a_fractional_off_count_in_a_file_points_here(tmp_path):

@@ -28,7 +28,7 @@ def ends(method, y, w, m, z, k, **asked):
     return np.array([found.lower, found.upper])
 
 
-@parametrize_with_checks(["wald", "profile", "im-sampled(draws=500)"], PROBLEM)
+@parametrize_with_checks(["wald", "profile", "im-sampled(draws=500)", "im-floored(draws=500)"], PROBLEM)
 def test_contract(method, check):
     check(method)
 

@@ -63,8 +63,14 @@ def read_observations(
     summary = (
         f"Read {rows:,} {'row' if rows == 1 else 'rows'} of {sheet.name} ({layout}): {', '.join(reading)}."
     )
-    complete = {name: np.delete(column, list(gaps)) for name, column in values.items()}
-    return Observations(complete | dict(given), cells.kept(places.values()), gaps, summary)
+    filled = np.delete(np.arange(rows), list(gaps))
+    refused = problem.refused_rows(_without(gaps, values) | dict(given))
+    gaps |= {int(filled[row]): reason for row, reason in refused.items()}
+    return Observations(_without(gaps, values) | dict(given), cells.kept(places.values()), gaps, summary)
+
+
+def _without(gaps: Mapping[int, str], values: Mapping[str, Floats]) -> dict[str, Any]:
+    return {name: np.delete(column, list(gaps)) for name, column in values.items()}
 
 
 def _values(
