@@ -43,8 +43,9 @@ def test_alpha_given_for_m_is_pointed_out():
     assert right == ""
     assert "contradict the model, with a deficit of 657 sigma" in wrong  # gammapy's sqrt_ts is -657.3
     assert "1/alpha" in run("interval", "--y", 17509, "--w", 125799, "--m", 0.136).out
-    with pytest.warns(RuntimeWarning, match="contradict"):
+    with pytest.warns(RuntimeWarning, match="contradict|nearly collapsed") as said:
         ib.interval(y=17509, w=125799, m=0.136)
+    assert ["contradict" in str(warning.message) for warning in said] == [True, False]
 
 
 def test_only_a_deficit_past_five_sigma_contradicts_a_known_background():
