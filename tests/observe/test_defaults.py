@@ -43,8 +43,9 @@ def test_alpha_given_for_m_is_pointed_out():
     assert right == ""
     assert "contradict the model, with a deficit of 657 sigma" in wrong  # gammapy's sqrt_ts is -657.3
     assert "1/alpha" in run("interval", "--y", 17509, "--w", 125799, "--m", 0.136).out
-    with pytest.warns(RuntimeWarning, match="contradict"):
+    with pytest.warns(RuntimeWarning, match="contradict|nearly collapsed") as said:
         ib.interval(y=17509, w=125799, m=0.136)
+    assert ["contradict" in str(warning.message) for warning in said] == [True, False]
 
 
 def test_only_a_deficit_past_five_sigma_contradicts_a_known_background():
@@ -59,6 +60,12 @@ def test_collapsed_and_nearly_collapsed_limits_have_a_note():
     usual, nearly, collapsed = frame.note["wald"]
     assert (usual, "nearly collapsed" in nearly, "collapsed to a point" in collapsed) == ("", True, True)
     assert set(frame.note["buehler"]) == {""}
+
+
+def test_a_default_that_collapses_warns(monkeypatch):
+    monkeypatch.setattr("intervalbench.methods.onoff.problem.OnOff.own_data_method", lambda *_: "wald")
+    with pytest.warns(RuntimeWarning, match="1 of 2 observations: the interval of wald has collapsed"):
+        ib.interval(y=[1000, 900], w=10_000, m=10, side="upper")
 
 
 def test_the_default_loads_no_heavy_library():

@@ -65,9 +65,15 @@ def read_observations(
     summary = (
         f"Read {rows:,} {'row' if rows == 1 else 'rows'} of {sheet.name} ({layout}): {', '.join(reading)}."
     )
-    complete = {name: np.delete(column, list(gaps)) for name, column in values.items()}
+    filled = np.delete(np.arange(rows), list(gaps))
+    refused = problem.refused_rows(_without(gaps, values) | dict(given))
+    gaps |= {int(filled[row]): reason for row, reason in refused.items()}
     used = tuple(places.values())
-    return Observations(complete | dict(given), cells.kept(used), gaps, summary, used)
+    return Observations(_without(gaps, values) | dict(given), cells.kept(used), gaps, summary, used)
+
+
+def _without(gaps: Mapping[int, str], values: Mapping[str, Floats]) -> dict[str, Any]:
+    return {name: np.delete(column, list(gaps)) for name, column in values.items()}
 
 
 def _values(
