@@ -52,7 +52,8 @@ class Views:
         if not self.plan.tabled:
             return []
         if self.plan.replicates:
-            return [lambda: self.drawn]
+            drawn = self.drawn  # a closure on `self` would be a cycle, and keep every interval in memory
+            return [lambda: drawn]
         return exact_blocks(self.problem, self.plan.scenarios, left_out=self._left_out)
 
     def walk(self, paired: bool = False) -> Iterator[View]:
