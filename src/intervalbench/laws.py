@@ -14,6 +14,7 @@ from .method import Floats
 from .parameters import Number
 
 LEFT_OUT = 1e-13  # of the probability on each side of a window; three counts then leave out under 1e-12
+ROUNDING = 1e-12  # of a coverage: exact sums leave out up to this much
 
 
 def lasting(rng: np.random.Generator) -> np.random.RandomState:

@@ -13,6 +13,7 @@ from time import perf_counter
 import numpy as np
 import pandas as pd
 
+from ..laws import ROUNDING
 from ..method import Floats, Query, Refusal
 from .evaluate import Ends
 from .exact import AXES, BLOCK, exact_blocks
@@ -21,7 +22,6 @@ from .measures import sums_of
 from .outcomes import Indices, outcomes_within
 from .views import Views
 
-ROUNDING = 1e-12  # of an exact sum
 _LEFT_OUT = (1e-2, 1e-3, 1e-4, 1e-5, 1e-7, 1e-10, 0)  # of each count's probability on each side, step by step
 _MOST_TERMS = 30_000_000  # outcomes times scenarios in one step
 SPARE_SECONDS = 3.0  # for a method and level, once it has had as many intervals again as it was simulated on

@@ -11,7 +11,8 @@ import pandas as pd
 
 import intervalbench
 
-from .brackets import ROUNDING, brackets_of
+from ..laws import ROUNDING
+from .brackets import brackets_of
 from .measures import binomial_bounds
 from .sample import sample_of
 from .tables import SUMMARY, WALKED, draws_of, tabulate

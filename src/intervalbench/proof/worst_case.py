@@ -12,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 
 from ..engine.evaluate import FAILED, SOUND, Ends, evaluate_outcomes, failure_text
 from ..engine.plan import Plan, make_plan, require_tabled
+from ..laws import ROUNDING
 from ..limits import MIN_ERROR_RATE
 from ..messages import describe, number_text, unknown
 from ..method import Floats, IntervalMethod, Query
@@ -24,7 +25,6 @@ from .box import Box, make_boxes
 from .search import Proof, Table, chance_of, proof_blocks, prove
 
 MEASURES = ("coverage", "miss_low", "miss_high")
-ROUNDING = 1e-12  # of a coverage: exact sums leave out up to this much
 _END_ROUNDING = 1e-13  # an end this near an edge, and not on it, is taken for a rounding error
 
 

@@ -5,6 +5,8 @@ import math
 import numpy as np
 import pandas as pd
 
+from ..laws import ROUNDING
+
 
 def coverage_digits(level: float) -> int:
     return max(4, 2 - math.floor(math.log10(1 - level)))
@@ -13,7 +15,7 @@ def coverage_digits(level: float) -> int:
 def coverage_text(coverage: float, level: float, digits: int | None = None) -> str:
     """With more decimals, if it is under the level and would not look it."""
     digits = digits or coverage_digits(level)
-    while digits < 13 and coverage < level - 1e-12 and round(coverage, digits) >= level:
+    while digits < 13 and coverage < level - ROUNDING and round(coverage, digits) >= level:
         digits += 1
     return f"{coverage:.{digits}f}"
 

@@ -13,8 +13,8 @@ import pandas as pd
 
 from ..engine.expected import BANDS
 from ..engine.results import FALLS_SHORT, NO_SHORTFALL, Results
+from ..laws import ROUNDING
 from ..messages import describe
-from ..proof.worst_case import ROUNDING
 from .digits import bound_text, coverage_digits, coverage_text, length_digits, percent
 from .ranking import LENGTH_NAMES, ranked
 

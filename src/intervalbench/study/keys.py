@@ -11,7 +11,7 @@ from importlib import metadata
 from pathlib import Path
 
 from ..registry.discovery import plugin_module
-from .pickling import Outline
+from .pickling import Outline, renamed
 from .sources import NUMERICAL, Sources
 
 _FILE, _LIBRARY = "file ", "library "
@@ -63,7 +63,7 @@ class Dependencies:
         """What is new does not count, so that adding a method leaves the others' results as they are."""
         own = {portable: name for name, portable in self._portable.items()}
         modules = [name for name in recorded if not name.startswith((_FILE, _LIBRARY))]
-        present = self._libraries | self._digests(_renamed(name, own) for name in modules)
+        present = self._libraries | self._digests(renamed(name, own) for name in modules)
         for file in (Path(name.removeprefix(_FILE)) for name in recorded if name.startswith(_FILE)):
             if file.is_file():
                 present[f"{_FILE}{file}"] = digest(file.read_bytes())
@@ -72,13 +72,8 @@ class Dependencies:
     def _digests(self, names: Iterable[str]) -> dict[str, str]:
         found = {name: self._sources.read(name) for name in names}
         return {
-            _renamed(name, self._portable): digest(module.text) for name, module in found.items() if module
+            renamed(name, self._portable): digest(module.text) for name, module in found.items() if module
         }
-
-
-def _renamed(module: str, tops: Mapping[str, str]) -> str:
-    top, dot, rest = module.partition(".")
-    return tops.get(top, top) + dot + rest
 
 
 def installed_libraries() -> dict[str, str]:

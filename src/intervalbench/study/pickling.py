@@ -58,23 +58,28 @@ def pickled(objects: object) -> bytes:
     return stream.getvalue()
 
 
+def renamed(module: str, tops: Mapping[str, str]) -> str:
+    """With the first part of its name replaced, if that is among `tops`."""
+    top, dot, rest = module.partition(".")
+    return tops.get(top, top) + dot + rest
+
+
 class Outline(_Pickler):
     """A pickle that is the same in every process, and cannot be loaded: its `text`, and its `words`."""
 
-    def __init__(self, thing: object, renamed: Mapping[str, str]) -> None:
+    def __init__(self, thing: object, tops: Mapping[str, str]) -> None:
         stream = BytesIO()
         super().__init__(stream)
         self.words: set[str] = set()
         self.has_code = False
-        self._renamed = renamed
+        self._tops = tops
         self.dump(thing)
         self.text = stream.getvalue()
 
     def persistent_id(self, value: Any) -> Any:
         if type(value) is str:
             self.words.add(value)
-            top, dot, rest = value.partition(".")
-            return (self._renamed.get(top, top) + dot + rest).encode(errors="surrogatepass")
+            return renamed(value, self._tops).encode(errors="surrogatepass")
         if type(value) in (set, frozenset):  # whose order differs between processes
             return sorted(value, key=repr)
         if isinstance(value, CodeType):  # without its place in a file or a notebook

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..engine.brackets import ROUNDING
 from ..engine.measures import binomial_bounds
 from ..engine.plan import Plan, make_plan, require_tabled
 from ..engine.results import Results
+from ..laws import ROUNDING
 from ..limits import MIN_ERROR_RATE
 from ..messages import describe
 from ..parameters import Number

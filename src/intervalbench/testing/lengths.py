@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.brackets import ROUNDING
 from ..engine.measures import binomial_bounds
 from ..engine.plan import Plan, make_plan, require_tabled
 from ..engine.results import Results
+from ..laws import ROUNDING
 from ..messages import describe
 from ..problem import Problem
 from ..proof.box import make_boxes
