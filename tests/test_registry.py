@@ -8,6 +8,7 @@ import intervalbench.methods
 import pytest
 
 import intervalbench as ib
+import toy_methods
 from intervalbench.registry import lookup as registry
 
 PLUGIN = """
@@ -173,3 +174,9 @@ def test_a_parameter_named_after_an_option_is_refused(tmp_path):
     )
     with pytest.raises(ValueError, match="name level, which is an option"):
         ib.load_plugin(tmp_path / "mine.py")
+
+
+def test_loading_again_leaves_unedited_modules_alone():
+    for _ in range(2):
+        ib.load_plugin(toy_methods.__file__)
+    assert sys.modules["toy_methods"] is toy_methods

@@ -14,6 +14,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import intervalbench
+
 from ..messages import error_text
 from ..method import IntervalMethod, as_names
 from ..options import default_of, option_fields
@@ -108,12 +110,20 @@ def run_plugin(path: Path) -> list[ModuleType]:
 
 def _forget_modules(plugin: str, folder: Path) -> None:
     """Loading a plugin again takes up edits to the modules in it and beside it, however soon they came."""
+    files = {}
     for name, module in list(sys.modules.items()):
         top, spec = name.partition(".")[0], getattr(module, "__spec__", None)
         file = Path(getattr(spec, "origin", None) or "")
         beside = file == folder / f"{top}.py" or file.is_relative_to(folder / top)
         installed = top in ("intervalbench", "__main__") or "site-packages" in folder.parts
         if spec and file.suffix == ".py" and (top == plugin or (beside and not installed)):
+            files[name] = file
+    # Any of them may hold a name from the edited one. With no edit, the user's own imports stay as they are.
+    edited = any(
+        not file.exists() or file.stat().st_mtime > intervalbench._IMPORTED_AT for file in files.values()
+    )
+    for name, file in files.items():
+        if edited or name.startswith(f"{plugin}."):
             del sys.modules[name]
             with suppress(OSError):
                 Path(cache_from_source(str(file))).unlink()
