@@ -60,6 +60,11 @@ class Results:
         return self.study.get("replicates")
 
     @property
+    def names(self) -> dict[str, str]:
+        """What tables and figures call each method, by its label: its display name, or else the label."""
+        return {label: self.manifest.get("names", {}).get(label, label) for label in self.study["methods"]}
+
+    @property
     def key_columns(self) -> list[str]:
         """The columns of `summary` that say what a row is about."""
         return [name for name in self.summary.columns if name not in SUMMARY]

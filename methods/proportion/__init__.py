@@ -1,0 +1,1 @@
+"""One proportion: X ~ Binomial(n, p)."""

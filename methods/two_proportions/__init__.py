@@ -1,0 +1,1 @@
+"""The difference and the ratio of two proportions."""
