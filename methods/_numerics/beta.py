@@ -29,8 +29,24 @@ def log_tails(a: float, b: float, m: float) -> tuple[float, float]:
 
 
 @kernel
+def tail_and_density(a: float, b: float, x: float, rest: float) -> tuple[float, float]:
+    """`I_x(a, b)`, given `rest = 1 - x`, and its derivative in the log odds. It may underflow."""
+    excess = a * rest - b * x
+    density = math.exp(_log_density(a, b, x, rest, excess))
+    if excess >= 0:
+        return density / _fraction(a, b, x, rest, excess), density
+    return 1 - density / _fraction(b, a, rest, x, -excess), density
+
+
+@kernel
 def _log_beta(a: float, b: float, x: float, rest: float, excess: float) -> float:
-    """`log I_x(a, b)`, given `rest = 1 - x` and `excess = a - (a + b) x`, which must be at least 0.
+    """`log I_x(a, b)`, given `rest = 1 - x` and `excess = a - (a + b) x`, which must be at least 0."""
+    return _log_density(a, b, x, rest, excess) - math.log(_fraction(a, b, x, rest, excess))
+
+
+@kernel
+def _fraction(a: float, b: float, x: float, rest: float, excess: float) -> float:
+    """The density in the log odds over `I_x(a, b)`, for an `excess` of at least 0.
 
     This continued fraction, that of DiDonato and Morris (1992), holds its digits when one shape is huge.
     It is summed by Lentz's method.
@@ -44,7 +60,7 @@ def _log_beta(a: float, b: float, x: float, rest: float, excess: float) -> float
         c, d = denominator + numerator / c, 1 / (denominator + numerator * d)
         fraction *= c * d
         if abs(c * d - 1) < 1e-15:
-            return _log_density(a, b, x, rest, excess) - math.log(fraction)
+            return fraction
     return math.nan
 
 

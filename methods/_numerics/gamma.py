@@ -91,10 +91,16 @@ def weighted_tails(count: float, weight: float, x: float) -> Tails:
 
 
 @kernel
+def rough_normal_quantile(tail: float) -> float:
+    """The z that leaves a `tail` of at most a half above it, within 0.003: Abramowitz and Stegun, 26.2.22."""
+    s = math.sqrt(-2 * math.log(tail))
+    return s - (2.30753 + 0.27061 * s) / (1 + s * (0.99229 + 0.04481 * s))
+
+
+@kernel
 def log_quantile_guess(mean: float, variance: float, below: float, above: float) -> float:
     """Wilson and Hilferty's quantile of the gamma law with these moments, from a rough normal quantile."""
-    s = math.sqrt(-2 * math.log(min(below, above)))
-    z = s - (2.30753 + 0.27061 * s) / (1 + s * (0.99229 + 0.04481 * s))  # Abramowitz and Stegun, 26.2.22
+    z = rough_normal_quantile(min(below, above))
     spread = min(math.sqrt(variance) / (3 * mean), 1.0)
     return math.log(mean * max(1 + spread * (math.copysign(z, below - above) - spread), 0.1) ** 3)
 
