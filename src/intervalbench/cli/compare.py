@@ -45,7 +45,7 @@ def compare(
 
         study = Study(
             problem=problem,
-            methods=method or None,
+            methods=shared.named(method),
             plugins=plugin or [],
             levels=shared.levels(level),
             targets=shared.targets(target),

@@ -38,7 +38,7 @@ def significance(
     _load(plugin)
     asked = get_problem(problem)
     observations = interval.observations_from(asked, file, column, decimal, set_, y=y, w=w, m=m, b=b)
-    answers = significances(method, asked, observations, seed)
+    answers = significances(shared.named(method), asked, observations, seed)
     interval.print_answers(answers, form or (Format.csv if file else Format.table), terminal.significances)
 
 
@@ -81,7 +81,7 @@ def sensitivity(
     _load(plugin)
     values = shared.assignments("--set", set_, b=b, m=m)
     frame, failures = expectations(
-        method or None, problem, shared.levels(level), discovery_sigma, discovery_power, values
+        shared.named(method), problem, shared.levels(level), discovery_sigma, discovery_power, values
     )
     if plot:
         plot.write_bytes(plot_sensitivity(frame, along).rendered(ending))

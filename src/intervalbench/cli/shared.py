@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from ..engine.plan import Plan
 
 _RESULTS: ContextVar[TextIO] = ContextVar("results")
+_NAMED = re.compile(r"((?:[^=()]|\([^()]*\))*)=([^=(]*(?:\(.*)?)", re.DOTALL)  # at an = outside brackets
 
 
 class Format(StrEnum):
@@ -32,7 +34,10 @@ def repeatable(name: str, metavar: str, text: str) -> Any:
 
 Texts = list[str] | None
 MethodOption = Annotated[
-    Texts, repeatable("--method", "SPEC", "A method, such as 'bayes(kind=central)'. Repeat it for several.")
+    Texts,
+    repeatable(
+        "--method", "SPEC", "A method, such as 'bayes(kind=central)' or Proposed=im. Repeat it for several."
+    ),
 ]
 PluginOption = Annotated[
     list[Path] | None,
@@ -95,7 +100,7 @@ def plan(
     from ..registry.lookup import load_plugin
 
     return make_plan(
-        methods or None,
+        named(methods),
         problem=problem,
         level=levels(level),
         target=targets(target),
@@ -105,6 +110,17 @@ def plan(
         own_data=own_data,
         plugins=[load_plugin(file) for file in plugins or ()],
     )
+
+
+def named(texts: Texts) -> dict[str, str] | None:
+    """Methods by display name: `Proposed=padded(pad=4)` has one, and `padded(pad=4)` stands under itself."""
+    methods: dict[str, str] = {}
+    for text in texts or ():
+        parts = _NAMED.fullmatch(text)
+        name, method = (parts[1].strip(), parts[2]) if parts else (text, text)
+        if methods.setdefault(name, method) != method:
+            raise ValueError(f"Two methods have the display name {name!r}. Rename one.")
+    return methods or None
 
 
 def levels(texts: Texts) -> list[float]:

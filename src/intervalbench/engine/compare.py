@@ -9,6 +9,7 @@ import pandas as pd
 from ..problem import Problem
 from ..registry.origins import plugins_behind, portable_path
 from .jobs import Evaluator
+from .names import option_texts
 from .plan import Methods, Plan, make_plan
 from .results import Results
 from .scenarios import make_scenarios
@@ -34,8 +35,9 @@ def compare(
 
     Parameters
     ----------
-    methods : str, IntervalMethod or a list of them, optional
-        Names, names with options, or instances. By default the problem's own.
+    methods : str, IntervalMethod, or a list or dict of them, optional
+        Names, names with options, or instances. By default the problem's own. A dict's keys are display
+        names, for tables and figures.
     problem : str or Problem
         What is simulated.
     level : float or list of float
@@ -109,6 +111,8 @@ def manifest_of(
     return {
         "study": study,
         "meanings": {name: plan.problem.parameters[name].meaning for name in scenarios},
+        "names": dict(plan.names),
+        "options": {method.label: option_texts(method) for method in plan.methods},
         "randomized": list(plan.randomized),
         "from_python": [name for name, files in needs.items() if files is None],
     }

@@ -1,6 +1,6 @@
 """Who is asked what, and where: checked in full before any work starts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import product
@@ -15,12 +15,13 @@ from ..parameters import Number
 from ..problem import Problem
 from ..registry.discovery import Source
 from ..registry.lookup import MethodLike, get_method, get_problem, methods_for
+from .names import display_names
 from .scenarios import Scenarios
 
 DEFAULT_REPLICATES = 10_000
 _REPLICATES = Number("how many data sets to draw", low=1, high=MAX_REPLICATES, whole=True)
 
-Methods = MethodLike | Iterable[MethodLike] | None
+Methods = MethodLike | Iterable[MethodLike] | Mapping[str, MethodLike] | None
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Plan:
     scenarios: Scenarios = field(default_factory=Scenarios)  # none for a box, or for users' own data
     replicates: int | None = None  # None for exact sums
     caveat: str = ""  # on a method for users' own data that they did not choose
+    names: Mapping[str, str] = field(default_factory=dict)  # by label, for those with a display name
 
     @property
     def seed(self) -> int:
@@ -105,12 +107,16 @@ def make_plan(
         methods = [*able, *(entry.default or entry.name for entry in added)]
         methods = methods or defaults  # when none is able, the first says why
     by_label: dict[str, IntervalMethod] = {}
-    for method in map(checked, _as_list("method", methods)):
+    given = _as_list("method", methods.values() if isinstance(methods, Mapping) else methods)
+    chosen = list(map(checked, given))
+    for method in chosen:
         if by_label.setdefault(method.label, method) != method:
             raise ValueError(f"Two different methods are both labelled {method.label!r}. Rename one.")
     randomized = tuple(label for label, method in by_label.items() if method.randomized)
     caveat = problem.own_data_caveat if own else ""
-    return Plan(problem, queries, tuple(by_label), randomized, tuple(by_label.values()), caveat=caveat)
+    names = display_names(methods, [method.label for method in chosen])
+    labels, distinct = tuple(by_label), tuple(by_label.values())
+    return Plan(problem, queries, labels, randomized, distinct, caveat=caveat, names=names)
 
 
 def require_tabled(problem: Problem, method: IntervalMethod, job: str) -> CountProblem:

@@ -14,8 +14,10 @@ import intervalbench
 from ..laws import ROUNDING
 from .brackets import brackets_of
 from .measures import binomial_bounds
+from .names import DISPLAY_NAME, label_named
 from .sample import sample_of
-from .tables import SUMMARY, WALKED, draws_of, tabulate
+from .singles import draws_of, outcomes_of
+from .tables import SUMMARY, WALKED, tabulate
 from .views import Views
 
 HOLDS, FALLS_SHORT, NO_SHORTFALL = "holds", "falls short", "no shortfall found"
@@ -64,10 +66,14 @@ class Results:
         """What tables and figures call each method, by its label: its display name, or else the label."""
         return {label: self.manifest.get("names", {}).get(label, label) for label in self.study["methods"]}
 
+    def label_of(self, method: object) -> str:
+        """The label of one of these methods: from its display name, any text that names it, or itself."""
+        return label_named(method, self.manifest)
+
     @property
     def key_columns(self) -> list[str]:
         """The columns of `summary` that say what a row is about."""
-        return [name for name in self.summary.columns if name not in SUMMARY]
+        return [name for name in self.summary.columns if name not in (*SUMMARY, DISPLAY_NAME)]
 
     @property
     def parameters(self) -> list[str]:
@@ -111,6 +117,11 @@ class Results:
         return draws_of(self.replay())
 
     @cached_property
+    def outcomes(self) -> pd.DataFrame:
+        """A row for each scenario, outcome and method, with its `probability` or its share of the draws."""
+        return outcomes_of(self.replay())
+
+    @cached_property
     def verdicts(self) -> pd.DataFrame:
         """For each row of `summary`: its `verdict`, and that its coverage is `at_least` and `at_most`.
 
@@ -122,7 +133,13 @@ class Results:
         if self.replicates and not exact.all():
             low[~exact], high[~exact] = binomial_bounds(coverage[~exact], self.replicates, SIGNIFICANCE)
         verdict = np.select([high < level, exact], [FALLS_SHORT, HOLDS], NO_SHORTFALL)
-        return self.summary[self.key_columns].assign(verdict=verdict, exact=exact, at_least=low, at_most=high)
+        keys = self.summary.drop(columns=list(SUMMARY), errors="ignore")
+        return keys.assign(verdict=verdict, exact=exact, at_least=low, at_most=high)
+
+    @property
+    def judged(self) -> pd.DataFrame:
+        """`summary`, beside its `verdicts`."""
+        return self.summary.join(self.verdicts.loc[:, "verdict":])
 
     @property
     def below_level(self) -> "pd.Series[bool]":

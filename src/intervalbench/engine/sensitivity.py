@@ -13,6 +13,7 @@ from ..problem import Problem
 from ..progress import track
 from ..registry.lookup import get_problem
 from .expected import Expected
+from .names import with_names
 from .plan import Methods, make_plan, require_tabled
 from .scenarios import make_scenarios
 from .significance import SignificanceTest, has_test, null_of
@@ -102,7 +103,7 @@ def expectations(
             discoveries[label] = expected.discovery(test, sigma, power, guess=limits["plus_2"])
         columns = {**shown, "level": query.level, "method": method.label, **limits}
         parts.append(pd.DataFrame({**columns, "discovery": discoveries.get(label, np.nan), "test": label}))
-    frame = pd.concat(parts).sort_index(kind="stable", ignore_index=True)
+    frame = with_names(pd.concat(parts).sort_index(kind="stable", ignore_index=True), plan.names)
     frame.attrs = {
         "problem": problem.name,
         "signal": signal,

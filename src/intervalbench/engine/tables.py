@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..limits import MAX_TABLE_ROWS
-from .evaluate import EMPTY, FAILED, at_coordinate, describe_row
+from .evaluate import FAILED, describe_row
 from .measures import (
     MEASURES,
     Figures,
@@ -21,6 +20,7 @@ from .measures import (
     paired_sums,
     sums_of,
 )
+from .names import with_names
 from .plan import Plan
 from .views import View, Views
 
@@ -47,7 +47,7 @@ def tabulate(views: Views, names: Iterable[str]) -> dict[str, pd.DataFrame]:
     return {name: frame for table in tables.values() for name, frame in table.frames().items()}
 
 
-class _Table:
+class Rows:
     """Gathers parts from views. Those of one row, from the strips of a large scenario, are then merged."""
 
     def __init__(self, plan: Plan) -> None:
@@ -104,10 +104,10 @@ class _Table:
         columns |= {name: plan.scenarios.columns[name][scenario] for name in plan.scenarios.shown}
         for name, kind in (("target", "str"), ("side", "str"), ("level", "float64")):
             columns[name] = pd.Series([getattr(one, name) for one in plan.queries], dtype=kind).array[query]
-        return pd.DataFrame(columns | rest)
+        return with_names(pd.DataFrame(columns | rest), plan.names)
 
 
-class _Summary(_Table):
+class _Summary(Rows):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self._medians: dict[tuple[int, int, str], RunningMedian] = defaultdict(RunningMedian)
@@ -136,7 +136,7 @@ class _Summary(_Table):
         }
 
 
-class _Differences(_Table):
+class _Differences(Rows):
     def parts_of(self, view: View) -> Iterator[_Part]:
         labels = self.plan.labels
         for one, other in combinations([label for label in labels if label in view.ends], 2):
@@ -150,7 +150,7 @@ class _Differences(_Table):
         return {"differences": self.frame(keys | self.values_and_errors(paired_figures(sums)))}
 
 
-class _Failures(_Table):
+class _Failures(Rows):
     def parts_of(self, view: View) -> Iterator[_Part]:
         weights = view.weights
         for label, intervals in view.intervals.items():
@@ -174,7 +174,7 @@ class _Failures(_Table):
         return {"failures": self.frame(self.merged([], "input", "error")[0])}
 
 
-class _Diagnostics(_Table):
+class _Diagnostics(Rows):
     def parts_of(self, view: View) -> Iterator[_Part]:
         starts = view.weights.bounds[:-1]
         for label, intervals in view.intervals.items() if view.coordinate == 0 else ():
@@ -199,35 +199,3 @@ class _Diagnostics(_Table):
                 {name: table[name].to_numpy() for name in (*keys, "mean", "min", "max")}
             )
         }
-
-
-def draws_of(views: Views) -> pd.DataFrame:
-    """A row for each replicate and method, drawn again from the seed."""
-    plan, table = views.plan, _Table(views.plan)
-    size = 0
-    for scenario in plan.scenarios:
-        for query in plan.queries:
-            width = max(map(np.size, plan.problem.coordinates(scenario, query.target).values()), default=1)
-            size += width * len(plan.labels) * (plan.replicates or 0)
-    if size > MAX_TABLE_ROWS:
-        raise ValueError(f"That is {size:,} draws; the limit is {MAX_TABLE_ROWS:,}. Take fewer replicates.")
-    for view in views.of_draws():
-        rows = view.weights.rows
-        own: _Part = {"scenario": np.full(len(rows), view.weights.scenarios[0]), "replicate": rows}
-        for name, column in vars(view.inputs[:]).items():
-            if column.ndim == 1 and name not in plan.scenarios.columns:
-                own[name] = column
-        for label, found in view.intervals.items():
-            ends = view.ends[label]
-            failed = ends.state == FAILED
-            interval = {
-                "truth": view.origin,
-                "lower": at_coordinate(found.lower, view.coordinate),
-                "upper": at_coordinate(found.upper, view.coordinate),
-                "covered": ends.covers(0),
-                "length": np.where(failed, np.nan, ends.length),
-                "empty": ends.state == EMPTY,
-                "failed": failed,
-            }
-            table.parts.append(table.key(view, label) | own | interval)
-    return table.frame(table.joined())

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..engine.evaluate import evaluate, failure_text
+from ..engine.names import with_names
 from ..engine.plan import Plan
 from ..messages import describe
 from ..method import Data, IntervalMethod, Intervals, Query, Refusal
@@ -48,7 +49,7 @@ def answer(plan: Plan, observations: Observations) -> Answers:
     needed = [name for name in ("empty", "error") if results[name].astype(bool).any()]
     order = dict.fromkeys([*varying, "method", "lower", "upper", *needed, "side", "level", "note"])
     inputs = observations.inputs(data, shape)
-    frame = beside(inputs, results[list(order)], yielding=("side", "level", "note"))
+    frame = beside(inputs, with_names(results[list(order)], plan.names), yielding=("side", "level", "note"))
     fixed = {name: getattr(queries[0], name) for name in asked if name not in varying}
     keys = list(frame.columns[: inputs.shape[1] + len(varying)])
     return Answers(frame, keys, f"{problem.name}, {describe(fixed)}", list(dict.fromkeys(remarks)), failures)

@@ -1,7 +1,7 @@
 """How significant the excess in users' own data is."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..engine.evaluate import failure_text
+from ..engine.names import display_names, with_names
 from ..engine.significance import SignificanceTest, null_of
 from ..method import Floats
 from ..problem import Problem
@@ -89,10 +90,10 @@ def significance(
 
 
 def significances(
-    methods: Sequence[MethodLike] | None, problem: Problem, observations: Observations, seed: int = 0
+    methods: Mapping[str, MethodLike] | None, problem: Problem, observations: Observations, seed: int = 0
 ) -> Answers:
     """A row for each observation and test, beside the observation's own columns."""
-    named: Sequence[MethodLike | None] = methods or (None,)
+    named: Sequence[MethodLike | None] = list(methods.values()) if methods else [None]
     tests = [SignificanceTest.of(method, problem, seed) for method in named]
     data, shape = observations.observe(problem)
     excess, contradictions = problem.excess(data), problem.contradictions(data)
@@ -108,6 +109,7 @@ def significances(
         failures += [failure_text(test, data, found)] if found.errors else []
     results = pd.concat(parts).sort_index(kind="stable")
     results = results if any(results["error"]) else results.drop(columns="error")
+    results = with_names(results, display_names(methods, [test.label for test in tests]))
     inputs = observations.inputs(data, shape)
     frame = beside(inputs, results, yielding=("excess", "note"))
     signal, null = null_of(problem)

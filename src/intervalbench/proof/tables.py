@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..engine.names import with_names
 from ..engine.plan import Methods, Plan, make_plan
 from ..messages import describe
 from ..method import IntervalMethod, Query
@@ -49,8 +50,8 @@ def worst_case_table(
 
     Parameters
     ----------
-    methods : list, optional
-        By default, those of the problem's default methods that can be proved.
+    methods : list or dict, optional
+        As for `compare`. By default, those of the problem's default methods that can be proved.
     problem, level, target, side, measure, **parameters
         As for `worst_case`. Levels and targets may be lists too.
 
@@ -122,7 +123,7 @@ def survey_worst_cases(plan: Plan, values: Mapping[str, Any], measure: str = "co
         rows.append(
             {"method": method.label} | worst.point | keys | figures | {"mean_length": worst.mean_length}
         )
-    return _survey(rows, boxes[0], list(keys), notes)
+    return _survey(plan, rows, boxes[0], list(keys), notes)
 
 
 def survey_calibrations(plan: Plan, values: Mapping[str, Any]) -> Survey:
@@ -149,7 +150,7 @@ def survey_calibrations(plan: Plan, values: Mapping[str, Any]) -> Survey:
     else:
         for row, bound in zip(rows, np.repeat(bounds, len(plan.methods)), strict=True):
             row["length_bound"] = bound
-    return _survey(rows, boxes[0], list(_keys(box, query)), notes)
+    return _survey(plan, rows, boxes[0], list(_keys(box, query)), notes)
 
 
 class _Notes:
@@ -182,7 +183,9 @@ def _keys(box: Box, query: Query) -> dict[str, Any]:
     return fixed | {"target": query.target, "side": query.side, "level": query.level}
 
 
-def _survey(rows: list[dict[str, Any]], box: Box, keys: list[str], notes: _Notes) -> Survey:
+def _survey(plan: Plan, rows: list[dict[str, Any]], box: Box, keys: list[str], notes: _Notes) -> Survey:
     title = f"{box.problem.name}, over {describe(box.ranges) or 'points'}"
     failures = list(notes.failures.values())
-    return Survey(pd.DataFrame(rows), title, keys, list(box.ranges), notes.remarks, failures)
+    return Survey(
+        with_names(pd.DataFrame(rows), plan.names), title, keys, list(box.ranges), notes.remarks, failures
+    )

@@ -15,10 +15,15 @@ def study_file(results: Results) -> str:
 
     scenarios = study.pop("scenarios")
     study |= {"problem": marked(study["problem"]), "methods": list(map(marked, study["methods"]))}
+    tables = {"scenarios": scenarios}
+    if results.manifest.get("names"):
+        shown = (json.dumps(name, ensure_ascii=False) for name in results.names.values())
+        tables["methods"] = dict(zip(shown, study.pop("methods"), strict=True))
     advice = (
         "# Put what came from Python in a plugin file, under a name of its own, and give that name here.\n"
     )
-    return f"{advice if from_python else ''}{_lines(study)}\n[scenarios]\n{_lines(scenarios)}"
+    sections = "".join(f"\n[{name}]\n{_lines(keys)}" for name, keys in tables.items())
+    return f"{advice if from_python else ''}{_lines(study)}{sections}"
 
 
 def _lines(keys: dict[str, Any]) -> str:

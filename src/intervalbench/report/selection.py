@@ -26,7 +26,7 @@ class Selection:
     def of(cls, results: Results, where: Mapping[str, Any]) -> "Selection":
         """The target and the level default to the study's first."""
         keys = _checked(results).key_columns
-        rows = results.summary.join(results.verdicts.drop(columns=keys))
+        rows = results.judged
         if "infinite" not in rows:  # format 1 tells only whether there were any
             rows["infinite"] = np.where(np.isinf(rows["length"]), np.nan, 0)
         first = {"target": results.study["targets"][0], "level": results.study["levels"][0]}
@@ -35,6 +35,8 @@ class Selection:
                 raise unknown("column to select by", name, keys)
             if name in first and np.ndim(wanted):
                 raise ValueError(f"A figure shows one {name}, not {wanted}.")
+            if name == "method":
+                wanted = list(map(results.label_of, wanted if isinstance(wanted, list | tuple) else [wanted]))
             present = rows[name].dropna().unique().tolist()
             for value in np.ravel(wanted).tolist() or [wanted]:
                 if value not in present:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..engine.measures import binomial_bounds
+from ..engine.names import with_names
 from ..engine.results import FALLS_SHORT, HOLDS, NO_SHORTFALL, SIGNIFICANCE, Results
 from .ranking import ranked
 from .selection import Selection, place_of, selections
@@ -33,7 +34,7 @@ def overview(results: Results) -> pd.DataFrame:
     [['mover', 'holds'], ['wald', 'falls short']]
     """
     table = pd.concat(map(standings, selections(results)), ignore_index=True)
-    return table.drop(columns=["rank", "by_median"])
+    return with_names(table.drop(columns=["rank", "by_median"]), results.manifest.get("names", {}))
 
 
 def standings(selection: Selection) -> pd.DataFrame:

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ..engine.expected import BANDS
+from ..engine.names import names_in
 from ..engine.results import FALLS_SHORT, NO_SHORTFALL, Results
 from ..laws import ROUNDING
 from ..messages import describe
@@ -29,8 +30,7 @@ _Columns = dict[str, list[str]]
 
 def comparison(results: Results) -> str:
     study, keys, side = results.study, results.key_columns[1:], results.study["side"]
-    frame = results.summary.join(results.verdicts.drop(columns=results.key_columns))
-    frame = ranked(frame, keys, ~results.below_level, side, "length")
+    frame = ranked(_named(results.judged), keys, ~results.below_level, side, "length")
     digits = coverage_digits(frame["level"].max())
     coverage = [coverage_text(*pair, digits) for pair in zip(frame["coverage"], frame["level"], strict=True)]
     length = _lengths(frame["length"])
@@ -99,14 +99,14 @@ def _bounds(rows: pd.DataFrame, name: str) -> str:
 
 def failures(result: Results) -> Iterator[str]:
     if result.summary["failed"].any():
-        for row in result.failures.drop_duplicates("method").to_dict("records"):
+        for row in _named(result.failures).drop_duplicates("method").to_dict("records"):
             yield f"{row['method']} failed, first on {row['input']}. {row['error']}"
 
 
 def worst_cases(survey: Survey) -> str:
     side, tail = survey.frame["side"].iloc[0], "miss" in survey.frame
     frame = survey.frame.assign(coverage=1 - survey.frame["miss"]) if tail else survey.frame
-    frame = ranked(frame, survey.keys, frame["holds"], side)
+    frame = ranked(_named(frame), survey.keys, frame["holds"], side)
     digits = min(coverage_digits(frame["level"].max()) + 2, 13)  # sums are no finer
     wanted = 1 - (1 - frame["level"]) / 2 if tail and side == "two-sided" else frame["level"]
     marks = np.select([frame["holds"], frame["coverage"] < wanted - ROUNDING], [" ", "*"], "?")
@@ -159,7 +159,7 @@ def _advice(frame: pd.DataFrame, keys: list[str]) -> list[str]:
 
 def calibrations(survey: Survey) -> str:
     side = survey.frame["side"].iloc[0]
-    frame = ranked(survey.frame, survey.keys, survey.frame["nominal_level"].notna(), side)
+    frame = ranked(_named(survey.frame), survey.keys, survey.frame["nominal_level"].notna(), side)
     columns = {
         "rank": _ranks(frame),
         "method": frame["method"].tolist(),
@@ -181,7 +181,7 @@ def calibrations(survey: Survey) -> str:
 def answers(result: Answers) -> str:
     frame = result.frame.reset_index(drop=True)
     frame[result.keys] = frame[result.keys].astype("string").fillna("")
-    columns = {"method": frame["method"].tolist()}
+    columns = {"method": names_in(frame).tolist()}
     width = (frame["upper"] - frame["lower"]).where(lambda width: width > 0, frame["upper"].abs())
     columns |= {name: _lengths(frame[name], like=width) for name in ("lower", "upper")}
     if (noted := frame.iloc[:, -1] != "").any():  # the notes come last, under a name that may vary
@@ -192,7 +192,7 @@ def answers(result: Answers) -> str:
 def significances(result: Answers) -> str:
     frame = result.frame.reset_index(drop=True)
     frame[result.keys] = frame[result.keys].astype("string").fillna("")
-    columns = {"method": frame["method"].tolist()}
+    columns = {"method": names_in(frame).tolist()}
     if (excess := frame.columns[len(result.keys)]) != "method":  # it comes first, under a name that may vary
         columns["excess"] = _figures(frame[excess], ".6g")
     columns["sigma"] = _figures(frame["sigma"], ".3f")
@@ -204,7 +204,7 @@ def significances(result: Answers) -> str:
 def sensitivities(frame: pd.DataFrame) -> str:
     about = frame.attrs
     headings = dict(zip([*BANDS, "mean"], ["-2", "-1", "median", "+1", "+2", "mean"], strict=True))
-    columns = {"method": frame["method"].tolist()}
+    columns = {"method": names_in(frame).tolist()}
     columns |= {heading: _lengths(frame[name], like=frame["plus_2"]) for name, heading in headings.items()}
     notes = ["The upper limit without a signal: its median, its bands in sigma, and its mean."]
     if tests := ", ".join(frame["test"].dropna().unique()):
@@ -214,6 +214,10 @@ def sensitivities(frame: pd.DataFrame) -> str:
             f"discovery: the signal with a {chance} chance of {about['discovery_sigma']:g} sigma, by {tests}."
         )
     return _page(frame, [*about["meanings"], "level"], f"{about['problem']}, exact sums", columns, notes)
+
+
+def _named(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.assign(method=names_in(frame))
 
 
 def _page(

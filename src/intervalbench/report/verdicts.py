@@ -38,20 +38,20 @@ def findings(results: Results) -> str:
 
 def verdict(selection: Selection) -> Iterator[str]:
     """The first sentence is the headline."""
-    table = standings(selection)
+    table = _standings(selection)
     holding, unsure, short = (table[table["verdict"] == kind] for kind in (HOLDS, NO_SHORTFALL, FALLS_SHORT))
     count = len(selection.rows) // len(table)
     where = _among(count, count, selection) if count > 1 else "in this scenario"
     claim = f"{percent(selection.level)} level for {selection.target}"
     if len(holding):
         verb = "holds its" if len(holding) == 1 else "hold their"
-        yield f"{_listed(list(holding['method']))} {verb} {claim} {where}."
+        yield f"{_listed(list(holding['name']))} {verb} {claim} {where}."
     if len(unsure):
         lows = [
-            bound_text(row["worst_at_least"], selection.level, upwards=False) + f" for {row['method']}"
+            bound_text(row["worst_at_least"], selection.level, upwards=False) + f" for {row['name']}"
             for row in unsure.to_dict("records")
         ]
-        yield f"No shortfall found for {_listed(list(unsure['method']))} at the {claim}, by simulation alone."
+        yield f"No shortfall found for {_listed(list(unsure['name']))} at the {claim}, by simulation alone."
         yield f"Coverage could be as low as {_listed(lows)}."
     if len(short) == len(table):
         yield f"No method holds its {claim} {where}."
@@ -61,10 +61,15 @@ def verdict(selection: Selection) -> Iterator[str]:
         yield _shortfall(row, selection)
     for row in table[np.isinf(table["mean_length"])].to_dict("records"):
         share = f"{percent(row['infinite'], 3)} of the" if row["infinite"] > 0 else "some"
-        yield f"{row['method']} gave an infinite {selection.length_name} for {share} data."
+        yield f"{row['name']} gave an infinite {selection.length_name} for {share} data."
     for row in table[table["failed"] > 0].to_dict("records"):
         share = percent(row["failed"], 3)
-        yield f"{row['method']} gave no interval for {share} of the data, which counts as a miss."
+        yield f"{row['name']} gave no interval for {share} of the data, which counts as a miss."
+
+
+def _standings(selection: Selection) -> pd.DataFrame:
+    table = standings(selection)
+    return table.assign(name=table["method"].map(selection.results.names))
 
 
 def _shortest(rivals: pd.DataFrame, selection: Selection) -> str:
@@ -88,11 +93,11 @@ def _shortest(rivals: pd.DataFrame, selection: Selection) -> str:
         error = error_of_mean(gaps[gaps["method"] == second["method"]], "length", selection)
     gap = abs(second[f"{kind}_length"] - size)
     opening = (
-        f"Of these, {best['method']} is {'highest' if selection.side == 'lower' else 'shortest'}, with {has}"
+        f"Of these, {best['name']} is {'highest' if selection.side == 'lower' else 'shortest'}, with {has}"
     )
     if gap == 0 or gap < 2 * error:
-        return f"{opening}, but {second['method']} cannot be told from it."
-    return f"{opening}; {second['method']} has {length_text(second[f'{kind}_length'])}."
+        return f"{opening}, but {second['name']} cannot be told from it."
+    return f"{opening}; {second['name']} has {length_text(second[f'{kind}_length'])}."
 
 
 def _shortfall(row: _Row, selection: Selection) -> str:
@@ -107,12 +112,12 @@ def _shortfall(row: _Row, selection: Selection) -> str:
     elif selection.results.replicates:
         coverage += f" ± {row['worst_coverage_se']:.{coverage_digits(level)}f}"
     if len(own) == 1:
-        return f"{row['method']} falls short: it covers {coverage}."
+        return f"{row['name']} falls short: it covers {coverage}."
     limits = [text for name in selection.varying if (text := _confined(name, short[name], own[name]))]
     only = "only " if own["exact"].all() else ""
     region = f", {only}where {_listed(limits)}" if limits and len(short) > 1 else ""
     share = _among(len(short), len(own), selection)
-    return f"{row['method']} falls short {share}{region}. At worst it covers {coverage}, at {place}."
+    return f"{row['name']} falls short {share}{region}. At worst it covers {coverage}, at {place}."
 
 
 def _among(some: int, count: int, selection: Selection) -> str:
@@ -147,8 +152,8 @@ def caveats(selection: Selection) -> Iterator[str]:
         )
     if not exact.all():
         yield f"A simulation of {replicates:,} replicates a scenario bounds a coverage with 99% confidence."
-    table, count = standings(selection), len(selection.rows) // len(selection.methods)
-    if excused := list(table.loc[(table["verdict"] == NO_SHORTFALL) & (table["share_below"] > 0), "method"]):
+    table, count = _standings(selection), len(selection.rows) // len(selection.methods)
+    if excused := list(table.loc[(table["verdict"] == NO_SHORTFALL) & (table["share_below"] > 0), "name"]):
         yield f"The low values of {_listed(excused)} are no more than chance gives in {count:,} tests."
 
 

@@ -19,8 +19,8 @@ from ..registry.lookup import get_problem
 
 
 def _as_list(value: Any) -> Any:
-    if value is None:
-        return None
+    if value is None or isinstance(value, dict):
+        return value
     return list(value) if isinstance(value, list | tuple | np.ndarray) else [value]
 
 
@@ -34,7 +34,7 @@ class Study(BaseModel):
 
     title: str = TITLE
     problem: Any = "onoff"
-    methods: Annotated[list[Any] | None, _Listed] = None
+    methods: Annotated[list[Any] | dict[Any, Any] | None, _Listed] = None
     plugins: Annotated[list[Annotated[Path, Field(strict=False)]], _Listed] = []
     levels: Annotated[list[float], _Listed] = [0.95]
     targets: Annotated[list[str] | None, _Listed] = None

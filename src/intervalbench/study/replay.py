@@ -38,6 +38,7 @@ def replayed(
         randomized=tuple(manifest["randomized"]),
         scenarios=make_scenarios(problem, study["scenarios"]),
         replicates=study.get("replicates"),
+        names=manifest.get("names", {}),
     )
     store = Store(folder / INTERVALS)
     views = Views(plan, StoredEvaluator(store, keys["methods"], keys["problem"]), _LEFT_OUT)
