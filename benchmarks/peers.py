@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 
-from timing import GRID, MANY_ROWS, best_time, timed
+from timing import GRID, MANY_ROWS, best_time, proportions, timed
 
 Y, W, M = GRID["y"], GRID["w"], GRID["m"]
 # Slow peers get an even sample of the grid. Several fail on a zero count, so it has none.
@@ -147,6 +147,13 @@ def statsmodels(method, y, w):
     return confint_poisson_2indep(y, 1, w, M, method=method, compare="diff")
 
 
+def statsmodels_proportion(method):
+    from statsmodels.stats.proportion import proportion_confint
+
+    x, n = proportions().values()
+    return best_time(lambda: proportion_confint(x, n, method=method)) / len(x)
+
+
 PEERS = {
     "rolke": rolke,
     "rolke-efficiency": lambda: rolke("rolke_efficiency_grid"),
@@ -160,6 +167,9 @@ PEERS = {
     "statsmodels-wald": lambda: best_time(lambda: statsmodels("wald", Y, W)) / len(Y),
     "statsmodels-mover": lambda: best_time(lambda: statsmodels("mover", Y, W)) / len(Y),
     "statsmodels-score": lambda: each(lambda y, w: statsmodels("score", y, w)),
+    "statsmodels-wilson": lambda: statsmodels_proportion("wilson"),
+    "statsmodels-jeffreys": lambda: statsmodels_proportion("jeffreys"),
+    "statsmodels-clopper-pearson": lambda: statsmodels_proportion("beta"),
     "statsmodels-scalar": lambda: best_time(lambda: statsmodels("wald", 5, 2)),
 }
 

@@ -15,6 +15,15 @@ GRID = dict(zip("yw", np.indices((40, 40)).reshape(2, -1), strict=True), m=0.8)
 MANY_ROWS = dict(zip("yw", np.random.default_rng(0).poisson([[12], [50]], (2, 100_000)), strict=True), m=5.0)
 
 
+def proportions(rows=100_000, most=5000):
+    """Distinct rows, drawn evenly from all with 0 <= x <= n and 1 <= n <= most."""
+    first, second = np.divmod(
+        np.random.default_rng(0).choice(most * (most + 1), 3 * rows, replace=False), most
+    )
+    possible = first <= second + 1
+    return {"x": first[possible][:rows], "n": second[possible][:rows] + 1}
+
+
 @dataclass(frozen=True)
 class Row:
     """A measured ratio beside its target. `detail` gives the times behind it."""

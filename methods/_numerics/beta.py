@@ -8,6 +8,7 @@ from .gamma import stirling_error
 from .likelihood import poisson_deviance
 
 _MOST_TERMS = 100_000  # shapes of 1e9 take about 10,000 at the centre, and a far tail takes a few
+_HUGE = 2.0**300  # convergents are scaled down by it, which rounds nothing
 
 
 @kernel
@@ -49,18 +50,24 @@ def _fraction(a: float, b: float, x: float, rest: float, excess: float) -> float
     """The density in the log odds over `I_x(a, b)`, for an `excess` of at least 0.
 
     This continued fraction, that of DiDonato and Morris (1992), holds its digits when one shape is huge.
-    It is summed by Lentz's method.
+    Its convergents are `top / bottom`, so that no term waits for a division.
     """
-    fraction = a * (excess + 1) / (a + 1)
-    c, d = fraction, 0.0
+    top, earlier_top, bottom, earlier_bottom = a * (excess + 1) / (a + 1), 1.0, 1.0, 0.0
+    change, inverse = 1.0, 1 / (a + 1)  # two convergents differ by change / (bottom * earlier_bottom)
     for k in range(1, _MOST_TERMS):
-        step = k * (b - k) * x / (a + 2 * k - 1)
-        numerator = step * (a + k - 1) * (a + b + k - 1) * x / (a + 2 * k - 1)
-        denominator = k + step + (a + k) * (excess + 1 + k * (1 + rest)) / (a + 2 * k + 1)
-        c, d = denominator + numerator / c, 1 / (denominator + numerator * d)
-        fraction *= c * d
-        if abs(c * d - 1) < 1e-15:
-            return fraction
+        step = k * (b - k) * x * inverse
+        numerator = step * (a + k - 1) * (a + b + k - 1) * x * inverse
+        inverse = 1 / (a + 2 * k + 1)
+        denominator = k + step + (a + k) * (excess + 1 + k * (1 + rest)) * inverse
+        top, earlier_top = denominator * top + numerator * earlier_top, top
+        bottom, earlier_bottom = denominator * bottom + numerator * earlier_bottom, bottom
+        change *= numerator
+        if abs(change) < 1e-15 * abs(top * earlier_bottom):
+            return top / bottom
+        if bottom > _HUGE:
+            top, earlier_top = top / _HUGE, earlier_top / _HUGE
+            bottom, earlier_bottom = bottom / _HUGE, earlier_bottom / _HUGE
+            change /= _HUGE * _HUGE
     return math.nan
 
 

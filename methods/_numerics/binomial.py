@@ -21,7 +21,7 @@ _ROUNDING = 4e-16  # of a chance near 1, where that margin is lost
 
 @kernel
 def wilson_ends(x: float, n: float, z: float) -> tuple[float, float]:
-    """The chances at which x lies z standard deviations from its mean. They are exactly 0 and 1 at the edges."""
+    """The chances at which x lies z standard deviations from its mean: exactly 0 and 1 at the edges."""
     far = x + z * (z / 2 + math.sqrt(x * (n - x) / n + z * z / 4))
     lower = x * x / (n * far) if x > 0 else 0.0  # from the product of the roots, so that nothing cancels
     upper = min(far / (n + z * z), 1.0) if x < n else 1.0
@@ -58,6 +58,14 @@ def chance(log_odds: float) -> float:
 
 
 @kernel
+def chances(log_odds: float) -> tuple[float, float]:
+    """The chance and its complement, each with all its digits."""
+    odds = math.exp(-abs(log_odds))
+    larger = 1 / (1 + odds)
+    return (larger, odds * larger) if log_odds > 0 else (odds * larger, larger)
+
+
+@kernel
 def rounded_outwards(lower: float, upper: float) -> tuple[float, float]:
     """Two ends in the log odds, as chances that hold the exact ends between them."""
     return chance(lower - _MARGIN) * (1 - _ROUNDING), min(chance(upper + _MARGIN) * (1 + _ROUNDING), 1.0)
@@ -72,6 +80,9 @@ def lower_log_odds(a: float, b: float, tail: float, discount: float) -> float:
     """
     if a == 0:
         return -math.inf
+    if b == 1:  # the tail is (1 - discount) p^a
+        log_p = math.log(tail / (1 - discount)) / a
+        return log_p - math.log(-math.expm1(log_p))
     start = _guess(a + discount, b - discount, tail)
     tolerance = _LAST_STEP * math.sqrt(1 / a + 1 / b)
     return newton(_residual, (a, b, tail, discount), start, -math.inf, math.inf, tolerance)
@@ -80,7 +91,7 @@ def lower_log_odds(a: float, b: float, tail: float, discount: float) -> float:
 @kernel
 def _residual(log_odds: float, arguments: tuple[float, float, float, float]) -> tuple[float, float]:
     a, b, tail, discount = arguments
-    p, rest = chance(log_odds), chance(-log_odds)
+    p, rest = chances(log_odds)
     below, density = tail_and_density(a, b, p, rest)
     left_out = discount * density / (a * rest)
     growth = a * rest - (b - 1) * p  # of log P(X = x)

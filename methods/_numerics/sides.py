@@ -12,13 +12,13 @@ ALL_SIDES = ("two-sided", "upper", "lower")
 
 
 def for_side(
-    lower: Floats, upper: Floats, query: Query, least: Floats | float = 0.0
+    lower: Floats, upper: Floats, query: Query, least: Floats | float = 0.0, most: float = np.inf
 ) -> tuple[Floats, Floats]:
-    """An upper limit starts at `least`, the target's least value, and a lower limit has no upper end."""
+    """An upper limit starts at `least`, the target's least value, and a lower limit ends at `most`."""
     if query.side == "upper":
         return np.full(np.shape(upper), least), upper
     if query.side == "lower":
-        return lower, np.full(np.shape(lower), np.inf)
+        return lower, np.full(np.shape(lower), most)
     return lower, upper
 
 

@@ -101,6 +101,11 @@ class OnOff(_Counting, CountProblem):
     ratios: ClassVar = {"m": ((None, "alpha"), ("t_off", "t_on"))}
     misplaced: ClassVar = MISPLACED
     bounded_over = ("q", "b")
+    starter = """
+        estimate = data.y - data.w / data.m
+        half = query.z * np.sqrt(data.y + self.pad + (data.w + self.pad) / data.m**2)
+        return Intervals(np.maximum(estimate - half, 0), np.maximum(estimate + half, 0))
+    """
 
     def laws(self, scenario: Scenario) -> Mapping[str, CountLaw]:
         means = {"y": scenario["q"] + scenario["b"], "w": scenario["m"] * scenario["b"]}

@@ -1,16 +1,25 @@
 """The chance of success behind a count of successes in independent trials."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from intervalbench import Binomial, CountLaw, CountProblem, Number, Range, Scenario
+from intervalbench import Binomial, CountLaw, CountProblem, Data, Number, Range, Scenario
 from intervalbench.limits import MAX_COUNT
 
 TRIALS = Number("the number of trials", 50, 1, MAX_COUNT, whole=True)
-SUCCESSES = Number("the number of successes", None, 0, MAX_COUNT, whole=True)
+SUCCESSES = Number(
+    "the number of successes",
+    None,
+    0,
+    MAX_COUNT,
+    whole=True,
+    if_fractional="Give the count, not its share of the trials.",
+)
+_QUICK_BOUND = 500  # trials: beyond them a length bound takes longer than most studies
 
 
 class Proportion(CountProblem):
@@ -20,10 +29,56 @@ class Proportion(CountProblem):
     parameters: ClassVar = {"p": Number("the chance of success", 0.1, 0, 1), "n": TRIALS}
     observed: ClassVar = {"x": SUCCESSES, "n": replace(TRIALS, default=None)}
     targets = ("p",)
+    default_methods = ("clopper-pearson", "blaker", "im", "jeffreys", "wilson", "wald")
     default_box: ClassVar = {"p": Range(0, 1)}
+    headers: ClassVar = {
+        "x": ("successes", "success", "n_success", "n_successes", "k", "count", "events", "passed", "n_pass"),
+        "n": ("trials", "n_trials", "total", "n_total", "nobs", "sample_size"),
+    }
+    bounded_over = ("p",)
+    starter = """
+        trials = data.n + 4 * self.pad
+        estimate = (data.x + 2 * self.pad) / trials
+        half = query.z * np.sqrt(estimate * (1 - estimate) / trials)
+        return Intervals(np.maximum(estimate - half, 0), np.minimum(estimate + half, 1))
+    """
 
     def laws(self, scenario: Scenario) -> Mapping[str, CountLaw]:
         return {"x": Binomial(scenario["n"], scenario["p"])}
 
     def truth(self, scenario: Scenario) -> Mapping[str, ArrayLike]:
         return {"p": scenario["p"]}
+
+    def has_quick_bound(self, corner: Scenario, target: str) -> bool:
+        return bool(corner["n"] <= _QUICK_BOUND)
+
+    def own_data_method(self, side: str) -> str:
+        return "clopper-pearson"
+
+    def noise(self, data: Data, target: str) -> ArrayLike:
+        """At least one success and one failure are allowed for, so that it is not 0 at an edge."""
+        estimate = (data.x + 1) / (data.n + 2)
+        return np.sqrt(estimate * (1 - estimate) / (data.n + 3))
+
+    def observe(self, values: Mapping[str, Any]) -> tuple[Data, tuple[int, ...]]:
+        data, shape = self.observe_many(values)
+        for row, reason in _impossible(data):
+            place = ", ".join(map(str, np.unravel_index(row, shape)))
+            raise ValueError(f"At index {place}: {reason}" if len(data) > 1 else reason)
+        return data, shape
+
+    def refused_rows(self, values: Mapping[str, Any]) -> Mapping[int, str]:
+        return dict(_impossible(self.observe_many(values)[0]))
+
+    def conformance_checks(self) -> Sequence[Callable[[Any], None]]:
+        from ._checks import CHECKS
+
+        return CHECKS
+
+    def ordinary_data(self) -> Data:
+        return Data(x=[7, 0, 12, 7, 30, 19], n=[34, 10, 50, 34, 50, 20])
+
+
+def _impossible(data: Data) -> Iterator[tuple[int, str]]:
+    for row in np.flatnonzero(data.x > data.n).tolist():
+        yield row, f"x = {data.x[row]:.0f} successes cannot come from n = {data.n[row]:.0f} trials."

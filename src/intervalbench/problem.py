@@ -56,6 +56,7 @@ class Problem(ABC):
     default_test: ClassVar[str | None] = None  # the method whose significance users get when they name none
     default_test_caveat: ClassVar[str] = ""  # said when that test is used, if it has no guarantee
     bounded_over: ClassVar[tuple[str, ...]] = ()  # a report on a grid of these shows the length bound
+    starter: ClassVar[str] = ""  # for `intervalbench new`: the body of an `interval` with the option `pad`
 
     @abstractmethod
     def draw(

@@ -4,6 +4,7 @@ import typer
 
 from . import boxes, compare, discovery, interval, plugins, studies
 from .shared import results_alone
+from .shorthand import WithShorthand
 
 app = typer.Typer(
     help="Which interval method to trust, and what it costs in length.",
@@ -25,4 +26,4 @@ for command in (
     plugins.new,
     plugins.check,
 ):
-    app.command()(results_alone()(command))
+    app.command(cls=WithShorthand)(results_alone()(command))

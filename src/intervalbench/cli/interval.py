@@ -25,12 +25,15 @@ KnownBackground = Annotated[
     Texts, repeatable("--b", "VALUES", "The background, for --problem known-background.")
 ]
 ColumnOption = Annotated[
-    Texts, repeatable("--column", "ROLE=HEADER", "The file's column for y, w, m, alpha, t_on, t_off or b.")
+    Texts,
+    repeatable("--column", "ROLE=HEADER", "The file's column for a role, such as y, w, m, alpha or t_on."),
 ]
 DecimalOption = Annotated[
     str | None, typer.Option(metavar="MARK", help="The file's decimal mark, where it is ambiguous.")
 ]
-DataOption = Annotated[Texts, repeatable("--set", "NAME=VALUES", "Data for any problem.")]
+DataOption = Annotated[
+    Texts, repeatable("--set", "NAME=VALUES", "Data for any problem. Or write --NAME VALUES.")
+]
 FormatOption = Annotated[Format | None, typer.Option("--format", help="[default: table, or csv for a file]")]
 
 

@@ -30,14 +30,16 @@ def methods(
             )
 
 
-def new(name: Annotated[str, typer.Argument(help="The method's name, such as my-method.")]) -> None:
+def new(
+    name: Annotated[str, typer.Argument(help="The method's name, such as my-method.")],
+    problem: shared.ProblemOption = "onoff",
+) -> None:
     """Write a working method file and its test file here."""
     from ..testing.scaffold import write_scaffold
 
-    method, test = write_scaffold(name, Path())
-    shared.show(
-        f"Wrote {method} and {test}. Next:\n  pytest {test}\n  intervalbench compare --plugin {method}"
-    )
+    method, test = write_scaffold(name, Path(), problem)
+    compare = f"intervalbench compare --plugin {method}" + f" --problem {problem}" * (problem != "onoff")
+    shared.show(f"Wrote {method} and {test}. Next:\n  pytest {test}\n  {compare}")
 
 
 def check(

@@ -55,7 +55,9 @@ SideOption = Annotated[
 ProblemOption = Annotated[
     str, typer.Option("--problem", metavar="NAME", help="`methods` lists the problems.")
 ]
-SetOption = Annotated[Texts, repeatable("--set", "NAME=VALUES", "Values for any problem's parameter.")]
+SetOption = Annotated[
+    Texts, repeatable("--set", "NAME=VALUES", "Values for any problem's parameter. Or write --NAME VALUES.")
+]
 SeedOption = Annotated[int, typer.Option("--seed", help="Fixes every random stream.")]
 FormatOption = Annotated[Format, typer.Option("--format", help="How results are printed.")]
 RatioOption = Annotated[Texts, repeatable("--m", "VALUES", "The exposure ratio, off to on.  [default: 0.8]")]
