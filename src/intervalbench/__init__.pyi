@@ -26,6 +26,7 @@ from .observe.table import interval_table as interval_table
 from .parameters import Choice as Choice
 from .parameters import Number as Number
 from .parameters import Range as Range
+from .problem import LengthScale as LengthScale
 from .problem import Problem as Problem
 from .problem import Scenario as Scenario
 from .progress import track as track

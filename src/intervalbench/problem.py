@@ -1,8 +1,9 @@
 """The problem contract: what is simulated, and what users' own data look like."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +13,26 @@ from .method import Data, Floats
 from .parameters import Choice, Number
 
 Scenario = Mapping[str, Any]
+
+
+class LengthScale(NamedTuple):
+    """The scale on which a target's length is measured, for a problem's `length_scales`.
+
+    Parameters
+    ----------
+    name : str
+        What tables and figures call it.
+    function : callable
+        From an array of the target's values, infinite ones too, to the scale. It must rise.
+
+    Examples
+    --------
+    >>> LengthScale("arctan(r)", np.arctan).function(np.array([0, np.inf])).round(4)
+    array([0.    , 1.5708])
+    """
+
+    name: str
+    function: Callable[[Floats], Floats]
 
 
 class Problem(ABC):
@@ -43,6 +64,7 @@ class Problem(ABC):
     observed: ClassVar[Mapping[str, Number]]  # the columns of the data
     targets: ClassVar[tuple[str, ...]]  # the first is the default
     signed: ClassVar[tuple[str, ...]] = ()  # targets that can be negative: their limits are not cut at 0
+    length_scales: ClassVar[Mapping[str, LengthScale]] = {}  # by target; the others are measured as they are
     default_methods: ClassVar[tuple[str, ...]] = ()  # empty: all that serve the problem
     block: ClassVar[int] = 100  # replicates drawn at a time; it fixes the random streams
     headers: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # what files call a column, beside its own name
@@ -69,6 +91,10 @@ class Problem(ABC):
     def coordinates(self, scenario: Scenario, target: str) -> Mapping[str, ArrayLike]:
         """For a target with `k` coordinates, such as the `x` of a prediction: their name and values."""
         return {}
+
+    def extent(self, target: str) -> tuple[float, float]:
+        """The least and the greatest value that a target can have. A limit beyond one counts as that one."""
+        return -math.inf if target in self.signed else 0.0, math.inf
 
     def has_quick_bound(self, corner: Scenario, target: str) -> bool:
         """Whether a report should compute the length bound for a grid that reaches these values."""

@@ -15,7 +15,7 @@ import pandas as pd
 
 from ..laws import ROUNDING
 from ..method import Floats, Query, Refusal
-from .evaluate import Ends
+from .evaluate import Ends, on_length_scale
 from .exact import AXES, BLOCK, exact_blocks
 from .jobs import Evaluator, Job
 from .measures import sums_of
@@ -67,7 +67,8 @@ def _narrow(floor: Floats, ceiling: Floats, views: Views, label: str, query: Que
             budget.spend(job)
             ends = Ends.of(views.evaluator([job])[0], problem, query)
             for weights in table.weights():
-                sums = sums_of(ends, truth[weights.scenarios], weights, query)
+                own = truth[weights.scenarios]
+                sums = sums_of(ends, own, on_length_scale(problem, query.target, own), weights, query)
                 listed[weights.scenarios] += sums.total
                 covered[weights.scenarios] += sums.coverage
         if left_out:

@@ -111,6 +111,7 @@ def manifest_of(
     return {
         "study": study,
         "meanings": {name: plan.problem.parameters[name].meaning for name in scenarios},
+        "length_scales": plan.length_scales,
         "names": dict(plan.names),
         "options": {method.label: option_texts(method) for method in plan.methods},
         "randomized": list(plan.randomized),

@@ -3,7 +3,7 @@
 import warnings
 from copy import copy
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,10 @@ class Ends:
 
     lower: Floats
     upper: Floats
-    length: Floats
+    scaled_lower: Floats  # these three are on the target's length scale
+    scaled_upper: Floats
+    length: Floats  # for one side, the limit
+    degenerate: NDArray[np.bool_]
     state: NDArray[np.int8]
     excludes_zero: NDArray[np.bool_]
 
@@ -42,14 +45,19 @@ class Ends:
         state[list(intervals.errors)] = FAILED
         lower = np.where(state == SOUND, at_coordinate(intervals.lower, coordinate), 0.0)
         upper = np.where(state == SOUND, at_coordinate(intervals.upper, coordinate), 0.0)
-        least = -np.inf if query.target in problem.signed else 0.0
+        least, most = problem.extent(query.target)
+        scaled = partial(on_length_scale, problem, query.target)
         if query.side == "upper":
-            lower, length = np.full(rows, -np.inf), np.maximum(upper, least)
+            lower, length, point = np.full(rows, -np.inf), scaled(upper.clip(least, most)), upper <= least
         elif query.side == "lower":
-            upper, length = np.full(rows, np.inf), np.maximum(lower, least)
+            upper, length, point = np.full(rows, np.inf), scaled(lower.clip(least, most)), lower >= most
         else:
-            length = np.subtract(upper, lower, out=np.zeros(rows), where=upper > lower)
-        return cls(lower - origin, upper - origin, length, state, (lower > 0) | (upper < 0))
+            length, point = beyond(scaled(upper), scaled(lower)), upper == lower
+        ends = scaled_ends = beyond(lower, origin), beyond(upper, origin)
+        if query.target in problem.length_scales:
+            scaled_ends = beyond(scaled(lower), scaled(origin)), beyond(scaled(upper), scaled(origin))
+        degenerate = point | (state == EMPTY)
+        return cls(*ends, *scaled_ends, length, degenerate, state, (lower > 0) | (upper < 0))
 
     def __getitem__(self, rows: Indices) -> "Ends":
         return Ends(*(getattr(self, field.name)[rows] for field in fields(self)))
@@ -63,6 +71,19 @@ class Ends:
         """Each row's rank among the distinct lengths, and those lengths."""
         lengths, ranks = np.unique(self.length, return_inverse=True)
         return ranks, lengths
+
+
+def on_length_scale(problem: Problem, target: str, values: Floats | float) -> Floats:
+    """A scale need only be defined where the target can be, so other values are moved there."""
+    if target not in problem.length_scales:
+        return np.asarray(values)
+    return problem.length_scales[target].function(np.clip(np.atleast_1d(values), *problem.extent(target)))
+
+
+def beyond(end: Floats, origin: Floats | float) -> Floats:
+    """`end - origin`, which is 0 where both are the same infinity."""
+    distance: Floats = np.subtract(end, origin, out=np.zeros(len(end)), where=end != origin)
+    return distance
 
 
 def at_coordinate(values: NDArray[Any], coordinate: int) -> NDArray[Any]:

@@ -44,12 +44,14 @@ class Sums(NamedTuple):
     score_scatter: Any
 
 
-def sums_of(ends: Ends, truth: Floats, weights: Weights, query: Query) -> Sums:
+def sums_of(ends: Ends, truth: Floats, scaled_truth: Floats, weights: Weights, query: Query) -> Sums:
     """An array of each sum, by scenario."""
     # A lower limit is better the higher it is, so it counts against the score with the opposite sign.
     sign = -1.0 if query.side == "lower" else 1.0
-    columns = ends.lower, ends.upper, ends.length, ends.state, ends.excludes_zero
-    return Sums(*_sums(weights.bounds, weights.rows, weights.values, *columns, truth, sign, 1 / query.tail).T)
+    listed = weights.bounds, weights.rows, weights.values
+    columns = ends.lower, ends.upper, ends.scaled_lower, ends.scaled_upper, ends.length
+    flags = ends.state, ends.excludes_zero, ends.degenerate
+    return Sums(*_sums(*listed, *columns, *flags, truth, scaled_truth, sign, 1 / query.tail).T)
 
 
 def medians_of(ends: Ends, weights: Weights, kept: Floats) -> tuple[Floats, Floats]:
@@ -160,10 +162,14 @@ def _sums(
     weights: Floats,
     lower: Floats,
     upper: Floats,
+    scaled_lower: Floats,
+    scaled_upper: Floats,
     length: Floats,
     state: Any,
     excludes_zero: Any,
+    is_degenerate: Any,
     truths: Floats,
+    scaled_truths: Floats,
     sign: float,
     penalty: float,
 ) -> Floats:
@@ -186,15 +192,14 @@ def _sums(
             sound = weight if state[row] == SOUND else 0.0
             if upper[row] < truth:
                 low += sound
-                score += penalty * (truth - upper[row])
+                score += penalty * (scaled_truths[s] - scaled_upper[row])
             elif lower[row] > truth:
                 high += sound
-                score += penalty * (lower[row] - truth)
+                score += penalty * (scaled_lower[row] - scaled_truths[s])
             else:
                 covered += sound
             excluding += weight if excludes_zero[row] else 0.0
-            # A lower limit of 0 is the whole half line, and no point.
-            degenerate += weight if length[row] == 0 and (sign > 0 or state[row] != SOUND) else 0.0
+            degenerate += weight if is_degenerate[row] else 0.0
             infinite += weight if abs(length[row]) == math.inf else 0.0
             lengths += weight * excess
             length_squares += weight * excess * excess

@@ -7,9 +7,11 @@ from itertools import product
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from ..count_problem import CountProblem
 from ..limits import MAX_REPLICATES, MAX_TABLE_ROWS
-from ..messages import unknown
+from ..messages import describe, unknown
 from ..method import IntervalMethod, Query
 from ..parameters import Number
 from ..problem import Problem
@@ -54,6 +56,12 @@ class Plan:
         tabled = self.tabled
         return [label for label in self.labels if label not in tabled]
 
+    @property
+    def length_scales(self) -> dict[str, str]:
+        """The name of the length scale of each target that has one."""
+        scales = self.problem.length_scales
+        return {query.target: scales[query.target].name for query in self.queries if query.target in scales}
+
     def over(self, scenarios: Scenarios, replicates: float | None = None, exact: bool = False) -> "Plan":
         """The same questions in these scenarios, simulated or summed exactly."""
         if exact and replicates is not None:
@@ -66,6 +74,8 @@ class Plan:
                 f"{self.untabled[0]} runs on every replicate, and {count * len(scenarios):,} is past "
                 f"the limit of {MAX_TABLE_ROWS:,}. Take fewer replicates or scenarios."
             )
+        for query in self.queries:
+            require_truth(self.problem, scenarios, query.target)
         return replace(self, scenarios=scenarios, replicates=None if exact else count)
 
 
@@ -126,6 +136,15 @@ def require_tabled(problem: Problem, method: IntervalMethod, job: str) -> CountP
     if method.randomized:
         raise ValueError(f"{method.label} is randomized, so it has no {job}. {remedy}")
     return problem
+
+
+def require_truth(problem: Problem, scenarios: Scenarios, target: str) -> None:
+    """Nothing covers or misses a ratio that is 0/0."""
+    if isinstance(problem, CountProblem):
+        truths = np.asarray(problem.truth(scenarios.columns)[target], dtype=np.float64)
+        for number in np.flatnonzero(np.isnan(truths)).tolist():
+            where = describe({name: scenarios[number][name] for name in scenarios.shown})
+            raise ValueError(f"{target} has no value at {where}. Choose values that leave this point out.")
 
 
 def make_queries(

@@ -71,6 +71,11 @@ class Results:
         return label_named(method, self.manifest)
 
     @property
+    def length_scales(self) -> dict[str, str]:
+        """By target, the name of the scale on which its lengths are measured, if that is not its own."""
+        return dict(self.manifest.get("length_scales", {}))
+
+    @property
     def key_columns(self) -> list[str]:
         """The columns of `summary` that say what a row is about."""
         return [name for name in self.summary.columns if name not in (*SUMMARY, DISPLAY_NAME)]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..method import Floats
-from .evaluate import FAILED, SOUND, Ends
+from .evaluate import FAILED, SOUND, Ends, beyond
 from .outcomes import Indices
 from .views import Views
 
@@ -54,7 +54,7 @@ def _spaced(weights: Floats, count: int = SAMPLE_SIZE) -> Indices:
 
 def _quantiles(ends: Ends, truth: float, weights: Floats) -> dict[str, Any]:
     sound, covered, kept = ends.state == SOUND, ends.covers(truth), ends.state != FAILED
-    lower, upper = (np.where(sound, end - truth, np.nan) for end in (ends.lower, ends.upper))
+    lower, upper = (np.where(sound, beyond(end, truth), np.nan) for end in (ends.lower, ends.upper))
     with np.errstate(all="ignore"):
         off_centre = np.select(
             [np.isinf(lower), np.isinf(upper)], [-upper, lower], np.abs(lower + upper) / (upper - lower)

@@ -113,9 +113,12 @@ class _Summary(Rows):
         self._medians: dict[tuple[int, int, str], RunningMedian] = defaultdict(RunningMedian)
 
     def parts_of(self, view: View) -> Iterator[_Part]:
+        query, scaled_truth = self.plan.queries[view.query], view.truth
+        if view.origin is None:  # or else the ends are measured from the truth, on each scale
+            scaled_truth = on_length_scale(self.plan.problem, query.target, view.truth)
         for label in view.intervals:
             ends, weights = view.ends[label], view.weights
-            sums = sums_of(ends, view.truth, weights, self.plan.queries[view.query])
+            sums = sums_of(ends, view.truth, scaled_truth, weights, query)
             if view.whole:
                 median, error = medians_of(ends, weights, sums.kept)
             else:

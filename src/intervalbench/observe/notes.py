@@ -17,8 +17,9 @@ def flaws(problem: Problem, data: Data, query: Query, ends: Intervals) -> dict[s
     """Which intervals say less than they seem to, and why."""
     with np.errstate(invalid="ignore"):
         length = np.where(ends.empty, np.nan, ends.upper - ends.lower)
-    if query.side == "upper" and query.target not in problem.signed:
-        length = np.where(ends.empty, np.nan, np.maximum(ends.upper, 0))
+    least, _ = problem.extent(query.target)
+    if query.side == "upper" and np.isfinite(least):
+        length = np.where(ends.empty, np.nan, np.maximum(ends.upper - least, 0))
     short = length < _NEARLY_COLLAPSED * query.z * np.asarray(problem.noise(data, query.target))
     return {
         "has collapsed to a point, which is not a precise measurement": length == 0,

@@ -33,7 +33,7 @@ def _chances(box: Box, target: str) -> Iterator[tuple[Block, tuple[slice, ...], 
     for block in track(box.blocks(target, _ERROR), "averaging"):
         corners, weights = _rule(block.axes)
         window, terms = box.terms(block, corners, _LEFT_OUT)
-        terms[0] = terms[0] * (weights * (corners @ block.density.ravel()))
+        terms[0] = terms[0] * (weights * block.density_at(corners))
         by_node = (part.reshape(len(part), NODES, -1).swapaxes(0, 1) for part in terms)
         yield block, window, map(_summed, *by_node)
 

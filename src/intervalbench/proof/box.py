@@ -12,6 +12,7 @@ from ..engine.outcomes import listed
 from ..engine.scenarios import make_scenarios, read_values
 from ..laws import CountLaw, SmoothLaw
 from ..limits import MAX_PROOF_ROWS, MAX_PROOF_TERMS
+from ..messages import describe
 from ..method import Data, Floats
 from ..parameters import Number, Range
 from ..problem import Problem
@@ -130,6 +131,8 @@ class Box:
 
     def _patches(self, target: str) -> list[Patch]:
         truth = Formula.of(trace(self.problem.truth, self.fixed, self.spans)[target])
+        if not truth.known and np.isnan(self.truth(self.centre, target)):
+            raise ValueError(f"{target} has no value at {describe(self.centre)}. Leave this point out.")
         patches = make_patches(truth, self.spans, target)
         moving = {name for names in truth.products for name in names}
         for count, field in self._fields.items():
@@ -147,6 +150,7 @@ class Box:
             list(self.laws.values()),
             np.reshape(parameters, (*cube, len(self.spans))),
             self._fields_at(patch.corners).reshape(*cube, -1),
+            np.array(patch.divisor, dtype=np.float64).reshape(cube),
             np.array(patch.density, dtype=np.float64).reshape(cube),
             np.array(patch.levels, dtype=np.float64),
             (truth_at(patch.levels[0]), truth_at(patch.levels[1])),

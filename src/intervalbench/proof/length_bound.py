@@ -91,6 +91,8 @@ def length_bound(
         raise ValueError(f"A length bound needs a problem of counts, which {problem.name} is not.")
     if side != "two-sided" and query.target in problem.signed:
         raise ValueError(f"The mean of a limit on {query.target} has no bound, since it is not cut at 0.")
+    if scale := problem.length_scales.get(query.target):
+        raise ValueError(f"There is no length bound for {query.target}, which is measured on {scale.name}.")
     boxes = make_boxes(problem, parameters)
     import_module("scipy.optimize")  # first, since the limit reaches only libraries that are loaded
     with threadpool_limits(1):  # the products are small, and threads stall on a busy machine

@@ -10,13 +10,18 @@ from .tracing import Formula, value_at
 
 Point = dict[str, Fraction]
 Level = tuple[Fraction, Fraction]  # a truth's numerator and denominator, so that it can be infinite
+_WIDEST_FAN = 1e15  # of a divisor: beyond it, floats cannot tell the lines of a fan apart
 
 
 class Patch(NamedTuple):
-    """The image of a unit cube under the map that is linear along each axis and has these corners."""
+    """The image of a unit cube with these corners, under a map that is linear along each axis, over a divisor.
+
+    The divisor is linear along each axis too. It is 1 but for a ratio, whose lines of equal truth fan out.
+    """
 
     corners: list[Point]  # the first axis varies slowest
-    density: list[Fraction]  # the map's Jacobian at each corner, over the volume of the box
+    divisor: list[Fraction]
+    density: list[Fraction]  # the map's Jacobian times the cube of the divisor, over the volume of the box
     levels: tuple[Level, Level]  # at the two ends of the first axis; both parts are linear between them
 
 
@@ -38,8 +43,9 @@ def make_patches(truth: Formula, ranges: Mapping[str, Range], target: str) -> li
             f"parameters that range. It cannot establish that for {target}."
         )
     corners = corners_of(moving)
-    denominators = [value_at(truth.denominator, corner) for corner in corners]
-    if min(denominators) < 0 < max(denominators):
+    numerators, denominators = zip(*(_level(truth, corner) for corner in corners), strict=True)
+    signs = denominators if any(denominators) else numerators
+    if min(signs) < 0 < max(signs):
         raise ValueError(f"{target} passes through infinity inside this box. Take each side on its own.")
     if min(denominators) < 0:
         truth = Formula((-truth).numerator, (-Formula(truth.denominator)).numerator)
@@ -47,15 +53,17 @@ def make_patches(truth: Formula, ranges: Mapping[str, Range], target: str) -> li
         patches = _slices(truth, corners, target)
     else:
         ends = sorted(corners, key=lambda corner: truth_at(_level(truth, corner)))
-        if not all(any(_level(truth, end)) for end in ends):
-            raise ValueError(f"{target} is 0/0 along a side of this box. Start the range just inside it.")
-        patches = [Patch(ends, [Fraction(1)] * len(ends), (_level(truth, ends[0]), _level(truth, ends[-1])))]
+        # If it is 0/0 at one end, which is left out, it has the other end's value everywhere else.
+        levels = [level for end in ends if any(level := _level(truth, end))]
+        ones = [Fraction(1)] * len(ends)
+        patches = [Patch(ends, ones, ones, (levels[0], levels[-1]))]
     others = corners_of({name: span for name, span in ranges.items() if name not in moving})
     if not ranges:
         others *= 2  # a single point, as a line of no length
     return [
         Patch(
             [corner | other for corner in patch.corners for other in others],
+            [divisor for divisor in patch.divisor for _ in others],
             [density for density in patch.density for _ in others],
             patch.levels,
         )
@@ -63,13 +71,12 @@ def make_patches(truth: Formula, ranges: Mapping[str, Range], target: str) -> li
     ]
 
 
-def _level(truth: Formula, *points: Point) -> Level:
-    """Summed over points of equal truth, since one of them may be the origin of a ratio."""
-    numerator, denominator = (
-        sum((value_at(part, point) for point in points), Fraction(0))
-        for part in (truth.numerator, truth.denominator)
-    )
-    return numerator, denominator
+def _level(truth: Formula, point: Point) -> Level:
+    return value_at(truth.numerator, point), value_at(truth.denominator, point)
+
+
+def _added(one: Level, other: Level) -> Level:
+    return one[0] + other[0], one[1] + other[1]
 
 
 def _slices(truth: Formula, corners: list[Point], target: str) -> list[Patch]:
@@ -78,22 +85,32 @@ def _slices(truth: Formula, corners: list[Point], target: str) -> list[Patch]:
     by_truth = {level[0] / level[1] if level[1] else truth_at(level): level for level in levels}
     chords = [_chord(truth, by_truth[value], corners) for value in sorted(by_truth)]
     area = _cross(corners[0], corners[2], corners[0], corners[1])
-    patches = []
-    for start, stop in pairwise(chords):
-        # The truth halfway along the two sides agrees only if it depends on the first axis alone.
-        near, far = (_level(truth, *side) for side in zip(start, stop, strict=True))
-        if near[0] * far[1] != near[1] * far[0]:
-            break
-        density = [
-            abs(_cross(start[side], stop[side], *chord) / area) for chord in (start, stop) for side in (0, 1)
-        ]
-        patches.append(Patch([*start, *stop], density, (_level(truth, *start), _level(truth, *stop))))
-    if not patches or len(patches) < len(chords) - 1:
+    patches = [_between(truth, [*start, *stop], area) for start, stop in pairwise(chords)]
+    if not patches or None in patches:
         raise ValueError(
-            f"The proof of a ratio such as {target} needs {' and '.join(corners[0])} to range from the point "
-            "where it is 0/0. Start both there, or list values for one of them."
+            f"The proof of a ratio such as {target} needs the point where it is 0/0 to be a corner of the "
+            "box, or well outside it. Move the ranges, or list values for one of them."
         )
-    return patches
+    return [patch for patch in patches if patch]
+
+
+def _between(truth: Formula, corners: list[Point], area: Fraction) -> Patch | None:
+    """The patch from one chord to the next, if its truth can be made to depend on the first axis alone.
+
+    It does if the levels along its two sides stay in proportion. The divisor at one corner sees to that.
+    """
+    levels = [_level(truth, corner) for corner in corners]
+    sizes = [abs(numerator) + abs(denominator) for numerator, denominator in levels]
+    scale = sizes[0] * sizes[3] / (sizes[1] * sizes[2]) if all(sizes) else Fraction(1)
+    levels[2] = scale * levels[2][0], scale * levels[2][1]
+    near, far = _added(levels[0], levels[2]), _added(levels[1], levels[3])
+    if near[0] * far[1] != near[1] * far[0] or max(scale, 1 / scale) > _WIDEST_FAN:
+        return None
+    divisor, density = [Fraction(1), Fraction(1), scale, Fraction(1)], []
+    for here, along, across in ((0, 2, 1), (1, 3, 0), (2, 0, 3), (3, 1, 2)):
+        cross = _cross(corners[here], corners[along], corners[here], corners[across])
+        density.append(abs(cross / area) * divisor[here] * divisor[along] * divisor[across])
+    return Patch(corners, divisor, density, (_added(*levels[:2]), _added(*levels[2:])))
 
 
 def _chord(truth: Formula, level: Level, corners: list[Point]) -> tuple[Point, Point]:

@@ -54,11 +54,14 @@ class Formula(NDArrayOperatorsMixin):
         value = value.item() if isinstance(value, np.ndarray | np.generic) else value
         if isinstance(value, Formula):
             return value
-        return cls(_collected([((), Fraction(value))])) if math.isfinite(value) else _UNKNOWN
+        if math.isinf(value):
+            return cls({(): Fraction(1 if value > 0 else -1)}, {})
+        return _UNKNOWN if math.isnan(value) else cls(_collected([((), Fraction(value))]))
 
     @property
     def known(self) -> bool:
-        return bool(self.denominator)
+        """A quotient by 0 is infinite, unless it is 0/0."""
+        return bool(self.numerator or self.denominator)
 
     @property
     def products(self) -> list[tuple[str, ...]]:
