@@ -92,7 +92,9 @@ def test_a_truth_may_fall_as_its_parameter_rises(truth):
         ({"truth": lambda a, c: a * c}, {}, "cannot establish that for t"),
         ({"mean": lambda a, c: a * c, "truth": lambda a, c: a + c}, {}, "multiplies a by c"),
         ({"truth": lambda a, c: np.divide(1, a - 1)}, {}, "through infinity"),
-        ({"truth": lambda a, c: np.divide(0 * a, a)}, {}, "0/0"),
+        ({"truth": lambda a, c: np.divide(a - 1, 0 * c)}, {}, "through infinity"),
+        ({"truth": lambda a, c: np.divide(0 * a, 0 * c)}, {}, "has no value"),
+        ({"truth": lambda a, c: np.divide(a - 1, c - 1)}, {}, "0/0 to be a corner"),
         ({"mean": lambda a, c: a - c}, {}, "at least 0"),
         ({"law": lambda mean: Binomial(5 * mean, 0.5)}, {}, "only p may depend"),
         ({}, {"d": Range(0, 1), "e": Range(0, 1)}, "At most 3"),
@@ -103,6 +105,6 @@ def test_other_refusals(shape, box, message):
         ib.worst_case(UP_TO_EIGHT, problem=problem(**shape), **box)
 
 
-def test_a_ratio_needs_a_box_that_starts_at_its_origin():
-    with pytest.raises(ValueError, match="Start both there"):
-        ib.worst_case(Given(newcombe), problem=TwoChances(), target="ratio", p2=Range(0.1, 0.9))
+def test_a_box_within_rounding_of_a_ratios_origin_is_refused():
+    with pytest.raises(ValueError, match="well outside it"):
+        ib.worst_case(Given(newcombe), problem=TwoChances(), target="ratio", p2=Range(1e-30, 0.9))

@@ -20,7 +20,7 @@ from intervalbench.proof.worst_case import proof_gap
 SIX_SIGMA = 1 - 1e-9
 RATES = st.sampled_from([Range(0, 3), Range(0, 0.01), Range(0.5, 2), Range(2, 2), 0.0])
 CHANCES = st.sampled_from([Range(0, 1), Range(0, 0.3), Range(0.2, 0.7), Range(0.9, 1), 0.4])
-FROM_ZERO = st.sampled_from([Range(0, 1), Range(0, 0.3), Range(0, 0.7)])
+NEAR_ZERO = CHANCES | st.just(Range(0.01, 0.6))
 TRIALS = st.sampled_from([1, 7, 30])
 
 
@@ -31,7 +31,7 @@ def cases(problem, targets, **values):
 CASES = st.one_of(
     cases(OneChance(), OneChance.targets, p=CHANCES, n=TRIALS),
     cases(TwoChances(), ["difference"], p1=CHANCES, p2=CHANCES, n1=TRIALS, n2=TRIALS),
-    cases(TwoChances(), ["ratio"], p1=FROM_ZERO, p2=FROM_ZERO, n1=TRIALS, n2=TRIALS),
+    cases(TwoChances(), ["ratio"], p1=NEAR_ZERO, p2=NEAR_ZERO, n1=TRIALS, n2=TRIALS),
     cases(TwoRates(), ["ratio"], ratio=RATES, rate=RATES),
     cases(Efficiency(), Efficiency.targets, q=RATES, b=RATES, e=CHANCES),
 )

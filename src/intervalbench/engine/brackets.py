@@ -15,11 +15,12 @@ import pandas as pd
 
 from ..laws import ROUNDING
 from ..method import Floats, Query, Refusal
-from .evaluate import Ends, on_length_scale
+from .evaluate import Ends
 from .exact import AXES, BLOCK, exact_blocks
 from .jobs import Evaluator, Job
 from .measures import sums_of
 from .outcomes import Indices, outcomes_within
+from .scales import on_length_scale
 from .views import Views
 
 _LEFT_OUT = (1e-2, 1e-3, 1e-4, 1e-5, 1e-7, 1e-10, 0)  # of each count's probability on each side, step by step

@@ -13,6 +13,7 @@ from ..messages import number_text
 from ..method import MACHINE_FAULTS, Data, Floats, IntervalMethod, Intervals, Query
 from ..problem import Problem
 from .outcomes import Indices
+from .scales import on_length_scale
 
 SOUND, EMPTY, FAILED = 0, 1, 2
 
@@ -71,13 +72,6 @@ class Ends:
         """Each row's rank among the distinct lengths, and those lengths."""
         lengths, ranks = np.unique(self.length, return_inverse=True)
         return ranks, lengths
-
-
-def on_length_scale(problem: Problem, target: str, values: Floats | float) -> Floats:
-    """A scale need only be defined where the target can be, so other values are moved there."""
-    if target not in problem.length_scales:
-        return np.asarray(values)
-    return problem.length_scales[target].function(np.clip(np.atleast_1d(values), *problem.extent(target)))
 
 
 def beyond(end: Floats, origin: Floats | float) -> Floats:

@@ -22,6 +22,7 @@ from .measures import (
 )
 from .names import with_names
 from .plan import Plan
+from .scales import on_length_scale
 from .views import View, Views
 
 WALKED = ("summary", "differences", "failures", "diagnostics")  # one walk through the views can make them all

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..engine.names import with_names
 from ..engine.plan import Methods, Plan, make_plan
+from ..engine.scales import scale_notes, with_scales
 from ..messages import describe
 from ..method import IntervalMethod, Query
 from ..problem import Problem
@@ -186,6 +187,6 @@ def _keys(box: Box, query: Query) -> dict[str, Any]:
 def _survey(plan: Plan, rows: list[dict[str, Any]], box: Box, keys: list[str], notes: _Notes) -> Survey:
     title = f"{box.problem.name}, over {describe(box.ranges) or 'points'}"
     failures = list(notes.failures.values())
-    return Survey(
-        with_names(pd.DataFrame(rows), plan.names), title, keys, list(box.ranges), notes.remarks, failures
-    )
+    frame = with_scales(with_names(pd.DataFrame(rows), plan.names), plan.length_scales)
+    remarks = [*scale_notes(plan.length_scales, plan.queries[0].side), *notes.remarks]
+    return Survey(frame, title, keys, list(box.ranges), remarks, failures)

@@ -57,7 +57,8 @@ class WorstCase:
     point : dict
         Where `coverage` is reached.
     mean_coverage, mean_length : float
-        Averages over the box. For a one-sided limit, the length is the limit.
+        Averages over the box. For a one-sided limit, the length is the limit. It is on the problem's length
+        scale for the target, if there is one.
     failure : str or None
         The first input on which the method failed, with its error.
     remark : str or None
@@ -130,6 +131,8 @@ class WorstCase:
                 f"coverage {self.coverage:.10g} at {where}; proved at least {self.bound:.10g}; "
                 f"mean coverage {self.mean_coverage:.6g}, mean length {self.mean_length:.6g}"
             )
+            if scale := self._tables[0].box.problem.length_scales.get(self.query.target):
+                text += f" on {scale.name}"
         else:
             text = f"{self.measure} {self.miss:.7g} at {where}; proved at most {self.miss_bound:.7g}"
         return "\n".join(filter(None, [f"{self.method}: {text}", self.remark]))

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ..engine.results import Results
+from ..engine.scales import with_scales
 from .bounds import distances
 from .selection import selections
 from .standings import error_of_mean, gaps_from, overview, standings
@@ -24,7 +25,7 @@ def report_tables(results: Results) -> dict[str, pd.DataFrame]:
     tables = {
         "overview": ranked.drop(columns=dull),
         "bounds": distances(results),
-        "differences": pd.DataFrame(_differences(results)),
+        "differences": with_scales(pd.DataFrame(_differences(results)), results.length_scales),
         "diagnostics": _diagnostics(results),
         "failures": _failures(results),
     }

@@ -58,7 +58,8 @@ class Selection:
 
     @property
     def length_name(self) -> str:
-        return LENGTH_NAMES[self.side]
+        scale = self.results.length_scales.get(self.target)
+        return LENGTH_NAMES[self.side] + (f" on {scale}" if scale else "")
 
     @property
     def methods(self) -> list[str]:

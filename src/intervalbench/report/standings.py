@@ -9,6 +9,7 @@ import pandas as pd
 from ..engine.measures import binomial_bounds
 from ..engine.names import with_names
 from ..engine.results import FALLS_SHORT, HOLDS, NO_SHORTFALL, SIGNIFICANCE, Results
+from ..engine.scales import with_scales
 from .ranking import ranked
 from .selection import Selection, place_of, selections
 
@@ -34,6 +35,7 @@ def overview(results: Results) -> pd.DataFrame:
     [['mover', 'holds'], ['wald', 'falls short']]
     """
     table = pd.concat(map(standings, selections(results)), ignore_index=True)
+    table = with_scales(table, results.length_scales)
     return with_names(table.drop(columns=["rank", "by_median"]), results.manifest.get("names", {}))
 
 

@@ -14,6 +14,7 @@ import pandas as pd
 from ..engine.expected import BANDS
 from ..engine.names import names_in
 from ..engine.results import FALLS_SHORT, NO_SHORTFALL, Results
+from ..engine.scales import scale_notes
 from ..laws import ROUNDING
 from ..messages import describe
 from .digits import bound_text, coverage_digits, coverage_text, length_digits, percent
@@ -42,7 +43,7 @@ def comparison(results: Results) -> str:
         "rank": _ranks(frame),
         "method": frame["method"].tolist(),
         "coverage  ": [f"{text} {mark}" for text, mark in zip(coverage, marks, strict=True)],
-        "lower limit" if side == "lower" else "length": length,
+        LENGTH_NAMES[side]: length,
     }
     if frame["infinite"].any():
         columns["median"] = _lengths(frame["median_length"])
@@ -52,7 +53,7 @@ def comparison(results: Results) -> str:
     extras = {
         name.replace("_", " "): _figures(frame[name], f".{digits}f") for name in ("miss_low", "miss_high")
     }
-    notes = list(_notes(frame, results))
+    notes = [*_notes(frame, results), *scale_notes(results.length_scales, side)]
     if frame["exact"].any() and len(frame.drop_duplicates(results.parameters or "side")) == 1:
         notes.append("One point can flatter a method: `worst-case` searches a whole box.")
     source = (
@@ -64,7 +65,7 @@ def comparison(results: Results) -> str:
 def _notes(frame: pd.DataFrame, results: Results) -> Iterator[str]:
     side, verdict = results.study["side"], frame["verdict"]
     short, unsure = frame[verdict == FALLS_SHORT], frame[verdict == NO_SHORTFALL]
-    measure = "lower limit, the highest first," if side == "lower" else "length"
+    measure = "lower limit, the highest first," if side == "lower" else LENGTH_NAMES[side]
     rivals = "do not fall short" if len(unsure) else "hold their level"
     yield f"Ranked by {measure} among the methods that {rivals}."
     if frame["by_median"].any():
@@ -127,7 +128,7 @@ def worst_cases(survey: Survey) -> str:
         ]
     if not tail:
         columns["mean cover"] = _figures(frame["mean_coverage"], f".{digits - 2}f")
-    columns["mean limit" if side == "lower" else "mean length"] = _lengths(frame["mean_length"])
+    columns["mean length" if side == "two-sided" else "mean limit"] = _lengths(frame["mean_length"])
     notes = []
     if "*" in marks:
         notes.append("* Above this tail's share of the error rate." if tail else "* Below the level.")
@@ -165,9 +166,9 @@ def calibrations(survey: Survey) -> str:
         "method": frame["method"].tolist(),
         "nominal level": [text.replace("-", "none") for text in _figures(frame["nominal_level"], ".10g")],
         "proved": _outwards(frame["bound"], coverage_digits(frame["level"].max()) + 1, upwards=False),
-        "mean limit" if side == "lower" else "mean length": _lengths(frame["mean_length"]),
+        "mean length" if side == "two-sided" else "mean limit": _lengths(frame["mean_length"]),
     }
-    measure = "lower limit, the highest first," if side == "lower" else "length"
+    measure = "lower limit, the highest first," if side == "lower" else LENGTH_NAMES[side]
     notes = [f"Ranked by mean {measure} at equal true coverage.", *survey.remarks]
     if (
         "length_bound" in frame and side != "lower"
