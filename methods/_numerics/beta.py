@@ -8,6 +8,7 @@ from .gamma import stirling_error
 from .likelihood import poisson_deviance
 
 _MOST_TERMS = 100_000  # shapes of 1e9 take about 10,000 at the centre, and a far tail takes a few
+_ROOT_PRECISION = 1e-12  # of a tail that is to be inverted; all the digits take half as many terms again
 _HUGE = 2.0**300  # convergents are scaled down by it, which rounds nothing
 
 
@@ -35,18 +36,18 @@ def tail_and_density(a: float, b: float, x: float, rest: float) -> tuple[float, 
     excess = a * rest - b * x
     density = math.exp(_log_density(a, b, x, rest, excess))
     if excess >= 0:
-        return density / _fraction(a, b, x, rest, excess), density
-    return 1 - density / _fraction(b, a, rest, x, -excess), density
+        return density / _fraction(a, b, x, rest, excess, _ROOT_PRECISION), density
+    return 1 - density / _fraction(b, a, rest, x, -excess, _ROOT_PRECISION), density
 
 
 @kernel
 def _log_beta(a: float, b: float, x: float, rest: float, excess: float) -> float:
     """`log I_x(a, b)`, given `rest = 1 - x` and `excess = a - (a + b) x`, which must be at least 0."""
-    return _log_density(a, b, x, rest, excess) - math.log(_fraction(a, b, x, rest, excess))
+    return _log_density(a, b, x, rest, excess) - math.log(_fraction(a, b, x, rest, excess, 1e-15))
 
 
 @kernel
-def _fraction(a: float, b: float, x: float, rest: float, excess: float) -> float:
+def _fraction(a: float, b: float, x: float, rest: float, excess: float, precision: float) -> float:
     """The density in the log odds over `I_x(a, b)`, for an `excess` of at least 0.
 
     This continued fraction, that of DiDonato and Morris (1992), holds its digits when one shape is huge.
@@ -62,7 +63,7 @@ def _fraction(a: float, b: float, x: float, rest: float, excess: float) -> float
         top, earlier_top = denominator * top + numerator * earlier_top, top
         bottom, earlier_bottom = denominator * bottom + numerator * earlier_bottom, bottom
         change *= numerator
-        if abs(change) < 1e-15 * abs(top * earlier_bottom):
+        if abs(change) < precision * abs(top * earlier_bottom):
             return top / bottom
         if bottom > _HUGE:
             top, earlier_top = top / _HUGE, earlier_top / _HUGE

@@ -14,7 +14,7 @@ from .beta import tail_and_density
 from .gamma import quantile_residual, rough_normal_quantile
 from .roots import newton
 
-_LAST_STEP = 1e-4  # in standard deviations; Halley's method then errs by about its cube
+_LAST_STEP = 5e-4  # in standard deviations; Halley's method then errs by a fraction of its cube
 _MARGIN = 1e-10  # in the log odds: more than the error of a root
 _ROUNDING = 4e-16  # of a chance near 1, where that margin is lost
 

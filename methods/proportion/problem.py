@@ -49,6 +49,9 @@ class Proportion(CountProblem):
     def truth(self, scenario: Scenario) -> Mapping[str, ArrayLike]:
         return {"p": scenario["p"]}
 
+    def extent(self, target: str) -> tuple[float, float]:
+        return 0.0, 1.0
+
     def has_quick_bound(self, corner: Scenario, target: str) -> bool:
         return bool(corner["n"] <= _QUICK_BOUND)
 

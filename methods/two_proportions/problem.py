@@ -51,6 +51,12 @@ class TwoProportions(CountProblem):
     default_methods = ("wald", "agresti-caffo", "newcombe", "miettinen-nurminen", "buehler")
     default_box: ClassVar = {"p1": Range(0, 1), "p2": Range(0, 1)}
     headers: ClassVar = HEADERS
+    starter = """
+        n1, n2 = data.n1 + 2 * self.pad, data.n2 + 2 * self.pad
+        p1, p2 = (data.x1 + self.pad) / n1, (data.x2 + self.pad) / n2
+        half = query.z * np.sqrt(p1 * (1 - p1) / n1 + p2 * (1 - p2) / n2)
+        return Intervals(np.maximum(p1 - p2 - half, -1), np.minimum(p1 - p2 + half, 1))
+    """
 
     def laws(self, scenario: Scenario) -> Mapping[str, CountLaw]:
         return {

@@ -45,7 +45,10 @@ def _require_problem(names: list[str]) -> None:
     from ..method import Query
     from ..registry.lookup import problems
 
-    owners = [one.name for one in problems().values() if set(names) <= {*one.parameters, *one.observed}]
+    asked = set(names)
+    owners = [
+        one.name for one in problems().values() if asked <= {*one.parameters} or asked <= {*one.observed}
+    ]
     if owners and Query.problem not in owners:
         options = " and ".join(f"--{name}" for name in names)
         raise ValueError(f"For {options}, add --problem {' or '.join(sorted(owners))}.")

@@ -39,7 +39,8 @@ def calibrate(
 ) -> IntervalMethod:
     """The method at a `nominal_level` whose proved worst case over the box reaches `level`.
 
-    It is the lowest such level, to 1e-4, if the method's intervals grow with the level.
+    It is the lowest such level, to 1e-4 and two digits of the error rate, if the method's intervals grow
+    with the level.
 
     Parameters
     ----------
@@ -83,6 +84,9 @@ def calibrate_over(
             passed = 1 - nominal, tuned, worst
         else:
             failed = 1 - nominal
+            # Length grows with the log of the error rate, so a small one keeps two digits of its own.
+            digits = max(digits, min(1 - math.floor(math.log10(failed)), 9))
+            step = 10.0**-digits
         if passed is None:
             if failed < 2 * MIN_ERROR_RATE:
                 raise NoLevelIsEnough(method.label, nominal, worst)

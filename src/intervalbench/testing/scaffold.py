@@ -49,7 +49,7 @@ def _parts_for(name: str) -> dict[str, str]:
     return {
         "problem": problem.name,
         "target": problem.targets[0],
-        "columns": ", ".join(f"data.{column}" for column in problem.observed),
+        "columns": ", ".join(problem.observed),
         "body": indent(dedent(problem.starter).strip(), " " * 8),
         "box": ", ".join(ranges + known),
     }
