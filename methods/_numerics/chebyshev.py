@@ -16,7 +16,7 @@ class ChebyshevRule:
     def __init__(self, size: int) -> None:
         points = chebyshev.chebpts2(size)
         self.nodes = (1 + points) / 2
-        self.to_series = np.linalg.inv(chebyshev.chebvander(points, size - 1)).T
+        self.to_series = np.linalg.inv(chebyshev.chebvander(points, size - 1)).T.copy()  # in C order
         means = [0 if degree % 2 else 1 / (1 - degree**2) for degree in range(size)]
         self.to_mean_and_last_terms = np.column_stack([self.to_series @ means, self.to_series[:, -3:]])
 

@@ -37,7 +37,9 @@ def shortest_share(ends_at: EndsAt, posterior: Any, steps: int, halvings: int) -
     shorter interval, and closes in on every local minimum of the length by that many halvings.
     So the posterior may have several modes, spikes and gaps.
     """
-    scan, shares = np.empty((0, 3)), np.linspace(0.0, 1.0, steps + 1)
+    scan, shares = np.empty((0, 3)), np.empty(steps + 1)
+    for step in range(steps + 1):  # np.linspace is slow to compile
+        shares[step] = step / steps
     while len(shares):
         added = np.empty((len(shares), 3))
         for row in range(len(shares)):
@@ -72,7 +74,7 @@ def _length(scan: Floats, row: int) -> float:
     return float(scan[row, _UPPER] - scan[row, _LOWER])
 
 
-@kernel
+@inlined
 def _merged(scan: Floats, added: Floats) -> Floats:
     """Two scans as one, in order of share. With `np.argsort` this would take seconds longer to compile."""
     merged, old, new = np.empty((len(scan) + len(added), 3)), 0, 0
@@ -84,7 +86,7 @@ def _merged(scan: Floats, added: Floats) -> Floats:
     return merged
 
 
-@kernel
+@inlined
 def _doubtful_middles(scan: Floats) -> Floats:
     """Both ends rise with the share, so over a step no length is less than first upper less last lower."""
     least = math.inf

@@ -101,11 +101,11 @@ def _signal_ends(ys: Floats, ws: Floats, ms: Floats, z: float, bounded: bool) ->
         ends[1, row] = _signal_end((y, w, m, z, deficit), peak + reach, peak, math.inf, 1e-4 * z * scale)
         if not bounded:
             start, tolerance = peak - z * deviation - z * z / (3 * m), 1e-9 * z * scale / (1 + m)
-            ends[0, row] = _signal_end((y, w, m, -z, False), start, -math.inf, peak, tolerance)
+            ends[0, row] = _signal_end((y, w, m, -z, deficit), start, -math.inf, peak, tolerance)
         elif peak > 0 and bounded_deviance(y, w, m, 0.0) > z * z:
             start = max(peak - z * deviation, peak / 20)
             tolerance = 1e-4 * min(z * scale, start / 10)
-            ends[0, row] = _signal_end((y, w, m, -z, False), start, 0.0, peak, tolerance)
+            ends[0, row] = _signal_end((y, w, m, -z, deficit), start, 0.0, peak, tolerance)
     return ends
 
 

@@ -5,7 +5,7 @@ import os
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from importlib.machinery import SourceFileLoader
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,6 +13,10 @@ from tempfile import TemporaryFile
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
+from numba.core.registry import CPUDispatcher
+
+from .progress import explain_wait
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _CORE = Path(__file__).parent
@@ -72,13 +76,48 @@ def _compiled(function: Function, **options: Any) -> Function:
     as_on_disk = isinstance(loader, SourceFileLoader) and loader.path == function.__code__.co_filename
     ours = module.startswith("intervalbench.") and as_on_disk
     folder = _cache_folder(module.startswith(_SHIPPED)) if ours else None
-    usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder or usual)  # numba reads it now, and not again
-    try:
-        compiled = numba.njit(function, cache=bool(folder), error_model="numpy", nogil=True, **options)
-        return cast(Function, compiled)
-    finally:
-        numba.config.CACHE_DIR = usual
+    options |= {"nopython": True, "error_model": "numpy", "nogil": True}
+    if not folder:
+        return cast(Function, numba.jit(**options)(function))
+    options["no_cfunc_wrapper"] = True
+    return cast(Function, _KeptKernel(function, targetoptions=options).kept_in(folder))
+
+
+class _KeptKernel(CPUDispatcher):  # type: ignore[misc]
+    """Other kernels call a twin with no entry from Python, since that entry is a sixth of the compiling."""
+
+    def kept_in(self, folder: Path) -> "_KeptKernel":
+        self.folder, usual = folder, numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(folder)  # numba reads it now, and not again
+        try:
+            self.enable_caching()
+        finally:
+            numba.config.CACHE_DIR = usual
+        return self
+
+    @cached_property
+    def _twin(self) -> "_KeptKernel":
+        options = self.targetoptions | {"no_cpython_wrapper": True}
+        return _KeptKernel(self.py_func, targetoptions=options).kept_in(self.folder / "inner")
+
+    @property
+    def _numba_type_(self) -> Any:
+        return numba.types.Dispatcher(self._twin)
+
+
+class _FirstCompilation(event.Listener):  # type: ignore[misc]
+    told = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.told and isinstance(started.data["dispatcher"], _KeptKernel):
+            self.told = True
+            explain_wait("Compiling for this machine: some seconds, only on the first use of each method.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompilation())
 
 
 @cache

@@ -26,8 +26,20 @@ def track(items: Iterable[Item], description: str, total: int | None = None) -> 
     >>> sum(track(range(4), "adding"))
     6
     """
-    if not (sys.stderr.isatty() or "ipykernel" in sys.modules):
+    if not _watched():
         return items
     from tqdm import tqdm
 
     return tqdm(items, desc=description, total=total, delay=1, leave=False)
+
+
+def explain_wait(message: str) -> None:
+    """Say on standard error why nothing seems to happen."""
+    if _watched():
+        from tqdm import tqdm
+
+        tqdm.write(message, file=sys.stderr)
+
+
+def _watched() -> bool:
+    return sys.stderr.isatty() or "ipykernel" in sys.modules

@@ -96,7 +96,7 @@ def _counts_for(data: Data, target: str) -> tuple[Floats, Floats, Floats]:
     return data.y, data.w, data.m
 
 
-@kernel
+@inlined
 def difference_law(y: float, w: float, m: float, weights: Weights) -> Difference:
     y_weight = weights.added if weights.at_zero or y > 0 else 0.0
     w_weight = weights.subtracted if weights.at_zero or w > 0 else 0.0
@@ -110,7 +110,7 @@ def _cumulants(count: float, weight: float) -> tuple[float, float, float, float]
     return shape, shape + mixing, 2 * shape + 3 * mixing, 6 * shape + 10.5 * mixing
 
 
-@kernel
+@inlined
 def _guess(law: Difference, z: float) -> float:
     """Cornish and Fisher's quantile, kept above 0 and under a bound on the on count's own."""
     on, off, v = _cumulants(law.y, law.y_weight), _cumulants(law.w, law.w_weight), -1 / law.m

@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from ..kernels import kernel, vectorized
+from ..kernels import inlined, kernel, vectorized
 from ..method import Floats
 
 NODES = 12  # a side: enough for an error of 1e-7 across two standard deviations
@@ -38,7 +38,7 @@ _TO_BERNSTEIN = _chebyshev_to_bernstein()
 HIGHEST, TOLERANCE, PLACE = 0, 1, 2
 
 
-@kernel
+@inlined
 def exceeds(values: Floats, start: float, stop: float, record: bool, state: Floats, cells: Floats) -> bool:
     """Whether the interpolant passes `state[HIGHEST]` where its first coordinate is from `start` to `stop`.
 
@@ -85,7 +85,7 @@ def exceeds(values: Floats, start: float, stop: float, record: bool, state: Floa
     return raised
 
 
-@kernel
+@inlined
 def _to_bernstein(values: Floats, axes: int, coefficients: Floats, spare: Floats) -> None:
     for axis in range(axes):
         _transform(_TO_CHEBYSHEV, coefficients if axis else values, spare)
@@ -134,7 +134,7 @@ def _largest(cell: Floats) -> float:
     return float(largest)
 
 
-@kernel
+@inlined
 def _most_bent(cell: Floats, axes: int) -> int:
     """The axis with the largest second difference, along which halving tightens the bound most."""
     chosen, most = 0, 0.0
