@@ -13,12 +13,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from intervalbench.methods._numerics.count_laws import window
 from intervalbench.methods._numerics.likelihood import best_background, bounded_deviance
 from intervalbench.methods._numerics.log_poisson import log_at_most, log_term
 
 from intervalbench import Floats, kernel
 
-from .constructions._poisson import window
 from .constructions._ratio import tail_start
 
 _LEFT_OUT = 1e-13  # terms this small, against the largest, are not summed

@@ -19,6 +19,7 @@ MAX_JOBS = 1024  # local worker processes
 MAX_SPEC_LENGTH = 100_000
 
 MAX_NEYMAN_COUNT = 1000  # for optimal too, and for its q_max and b_max
+MAX_EXACT_TEST_TRIALS = 5000  # in a group, for chan-zhang and agresti-min
 MAX_FELDMAN_COUSINS_COUNT = 10_000_000
 MAX_SUMMED_CLS_COUNT = 500_000  # for cls(asymptotic=False) with a measured background
 MAX_IM_DRAWS = 10_000_000

@@ -4,12 +4,13 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from intervalbench.methods._numerics.count_laws import log_margin, window
 from numpy.typing import NDArray
 
 from intervalbench import Floats, kernel
 from intervalbench.limits import MAX_NEYMAN_COUNT
 
-from ._poisson import cumulative, log_margin, window
+from ._poisson import cumulative
 
 Counts = NDArray[np.int64]
 Spans = NDArray[np.uint64]  # unsigned, so that loops over them need no check for negative indices

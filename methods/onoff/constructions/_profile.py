@@ -8,11 +8,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from intervalbench.methods._numerics.count_laws import log_margin, window
 from intervalbench.methods._numerics.likelihood import best_background, bounded_deviance
 
 from intervalbench import Floats, kernel
 
-from ._poisson import Law, below, cumulative, log_margin, window
+from ._poisson import Law, below, cumulative
 from ._ratio import tail_start
 
 LEFT_OUT = 1e-8  # of the error rate, on each side of a window

@@ -13,13 +13,13 @@ from functools import cache, lru_cache
 from typing import Protocol
 
 import numpy as np
+from intervalbench.methods._numerics.count_laws import log_margin
 
 from intervalbench import Data, Floats, Intervals, kernel, track
 from intervalbench.limits import MAX_NEYMAN_COUNT
 
 from ._grid import SIZE, Counts, make_grid, on_table, raise_signal, rejection_probability
 from ._limit import refuse_beyond
-from ._poisson import log_margin
 from ._staircases import list_candidates, make_monotone, reject
 
 _MOST_RISE = 3  # steps that the lower staircase may rise in one cell

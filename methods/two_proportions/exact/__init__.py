@@ -1,0 +1,1 @@
+"""Exact unconditional intervals: those that invert a test, and Buehler's limits."""

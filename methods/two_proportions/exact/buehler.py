@@ -1,0 +1,47 @@
+"""Buehler's exact limits."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from intervalbench.methods._numerics.chunks import rows_within
+from intervalbench.methods._numerics.sides import ALL_SIDES
+
+from intervalbench import Data, IntervalMethod, Intervals, Query
+
+from ..problem import TwoProportions
+from ._ends import mirrored_intervals
+from ._path import upper_limits
+
+_WORK_PER_CHUNK = 10_000  # rows times standard deviations of a count: a few tenths of a second
+
+
+@dataclass(frozen=True)
+class TwoProportionsBuehler(IntervalMethod):
+    """Exact one-sided limits, valid by theorem for every p1 and p2, and for groups of any size.
+
+    Outcomes are ordered by an approximate limit. The upper end is the largest difference, or ratio, at which
+    for some plausible chances the outcomes no higher than the observed one hold more than the tail. The lower
+    end is its mirror image. The interval holds the estimate.
+
+    References
+    ----------
+    Buehler (1957), J. Am. Stat. Assoc. 52, 482. Berger and Boos (1994), J. Am. Stat. Assoc. 89, 1012.
+
+    Examples
+    --------
+    >>> import intervalbench as ib
+    >>> ends = ib.interval(TwoProportionsBuehler(), problem="two-proportions", x1=7, n1=34, x2=1, n2=34)
+    >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
+    0.019 0.358
+    """
+
+    name = "buehler"
+    problems = (TwoProportions.name,)
+    targets = TwoProportions.targets
+    sides = ALL_SIDES
+
+    def interval(self, data: Data, query: Query) -> Intervals:
+        rarer = np.minimum(data.x1, data.n1 - data.x1), np.minimum(data.x2, data.n2 - data.x2)
+        rows = rows_within(_WORK_PER_CHUNK, rarer[0] + 10, rarer[1] + 10)
+        settings = query.tail, query.z, query.target == "ratio"
+        return mirrored_intervals(upper_limits, data, query, *settings, rows=rows)
