@@ -1,13 +1,14 @@
 """The chance of success behind a count of successes in independent trials."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
+from intervalbench.methods._numerics.trials import TrialsProblem
 from numpy.typing import ArrayLike
 
-from intervalbench import Binomial, CountLaw, CountProblem, Data, Number, Range, Scenario
+from intervalbench import Binomial, CountLaw, Data, Number, Range, Scenario
 from intervalbench.limits import MAX_COUNT
 
 TRIALS = Number("the number of trials", 50, 1, MAX_COUNT, whole=True)
@@ -22,12 +23,13 @@ SUCCESSES = Number(
 _QUICK_BOUND = 500  # trials: beyond them a length bound takes longer than most studies
 
 
-class Proportion(CountProblem):
+class Proportion(TrialsProblem):
     """X ~ Binomial(n, p), with n known."""
 
     name = "proportion"
     parameters: ClassVar = {"p": Number("the chance of success", 0.1, 0, 1), "n": TRIALS}
     observed: ClassVar = {"x": SUCCESSES, "n": replace(TRIALS, default=None)}
+    trials: ClassVar = {"x": "n"}
     targets = ("p",)
     default_methods = ("clopper-pearson", "blaker", "im", "jeffreys", "wilson", "wald")
     default_box: ClassVar = {"p": Range(0, 1)}
@@ -49,6 +51,9 @@ class Proportion(CountProblem):
     def truth(self, scenario: Scenario) -> Mapping[str, ArrayLike]:
         return {"p": scenario["p"]}
 
+    def extent(self, target: str) -> tuple[float, float]:
+        return 0.0, 1.0
+
     def has_quick_bound(self, corner: Scenario, target: str) -> bool:
         return bool(corner["n"] <= _QUICK_BOUND)
 
@@ -60,16 +65,6 @@ class Proportion(CountProblem):
         estimate = (data.x + 1) / (data.n + 2)
         return np.sqrt(estimate * (1 - estimate) / (data.n + 3))
 
-    def observe(self, values: Mapping[str, Any]) -> tuple[Data, tuple[int, ...]]:
-        data, shape = self.observe_many(values)
-        for row, reason in _impossible(data):
-            place = ", ".join(map(str, np.unravel_index(row, shape)))
-            raise ValueError(f"At index {place}: {reason}" if len(data) > 1 else reason)
-        return data, shape
-
-    def refused_rows(self, values: Mapping[str, Any]) -> Mapping[int, str]:
-        return dict(_impossible(self.observe_many(values)[0]))
-
     def conformance_checks(self) -> Sequence[Callable[[Any], None]]:
         from ._checks import CHECKS
 
@@ -77,8 +72,3 @@ class Proportion(CountProblem):
 
     def ordinary_data(self) -> Data:
         return Data(x=[7, 0, 12, 7, 30, 19], n=[34, 10, 50, 34, 50, 20])
-
-
-def _impossible(data: Data) -> Iterator[tuple[int, str]]:
-    for row in np.flatnonzero(data.x > data.n).tolist():
-        yield row, f"x = {data.x[row]:.0f} successes cannot come from n = {data.n[row]:.0f} trials."

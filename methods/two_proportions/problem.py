@@ -1,18 +1,28 @@
 """Two independent groups of trials, compared by their chances of success."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
+from intervalbench.methods._numerics.trials import TrialsProblem
 from numpy.typing import ArrayLike
 
-from intervalbench import Binomial, CountLaw, CountProblem, Data, Floats, LengthScale, Number, Range, Scenario
+from intervalbench import Binomial, CountLaw, Data, Floats, LengthScale, Number, Range, Scenario
 from intervalbench.limits import MAX_COUNT
 
 FIRST_TRIALS = Number("the trials in group 1", 20, 1, MAX_COUNT, whole=True)
 SECOND_TRIALS = replace(FIRST_TRIALS, meaning="the trials in group 2")
 
+SUCCESSES = Number(
+    "the successes in group 1",
+    None,
+    0,
+    MAX_COUNT,
+    whole=True,
+    if_fractional="Give the count, not its share of the trials.",
+)
+_QUICK_BOUND = 50  # trials in a group: beyond them a length bound takes longer than most studies
 EXTENTS = {"difference": (-1.0, 1.0), "ratio": (0.0, np.inf)}
 # Group 1 is the treated one, as in R's metafor (ai, n1i) and meta (event.e, n.e).
 HEADERS = {
@@ -29,7 +39,7 @@ def _share(ratios: Floats) -> Floats:
     return shares
 
 
-class TwoProportions(CountProblem):
+class TwoProportions(TrialsProblem):
     """X1 ~ Binomial(n1, p1) and X2 ~ Binomial(n2, p2), with n1 and n2 known."""
 
     name = "two-proportions"
@@ -40,17 +50,25 @@ class TwoProportions(CountProblem):
         "n2": SECOND_TRIALS,
     }
     observed: ClassVar = {
-        "x1": Number("the successes in group 1", None, 0, MAX_COUNT, whole=True),
+        "x1": SUCCESSES,
         "n1": replace(FIRST_TRIALS, default=None),
-        "x2": Number("the successes in group 2", None, 0, MAX_COUNT, whole=True),
+        "x2": replace(SUCCESSES, meaning="the successes in group 2"),
         "n2": replace(SECOND_TRIALS, default=None),
     }
+    trials: ClassVar = {"x1": "n1", "x2": "n2"}
     targets = ("difference", "ratio")
     signed = ("difference",)
     length_scales: ClassVar = {"ratio": LengthScale("r/(1+r)", _share)}
     default_methods = ("wald", "agresti-caffo", "newcombe", "miettinen-nurminen", "buehler")
     default_box: ClassVar = {"p1": Range(0, 1), "p2": Range(0, 1)}
     headers: ClassVar = HEADERS
+    bounded_over = ("p1", "p2")
+    starter = """
+        n1, n2 = data.n1 + 2 * self.pad, data.n2 + 2 * self.pad
+        p1, p2 = (data.x1 + self.pad) / n1, (data.x2 + self.pad) / n2
+        half = query.z * np.sqrt(p1 * (1 - p1) / n1 + p2 * (1 - p2) / n2)
+        return Intervals(np.maximum(p1 - p2 - half, -1), np.minimum(p1 - p2 + half, 1))
+    """
 
     def laws(self, scenario: Scenario) -> Mapping[str, CountLaw]:
         return {
@@ -67,17 +85,11 @@ class TwoProportions(CountProblem):
     def extent(self, target: str) -> tuple[float, float]:
         return EXTENTS[target]
 
+    def has_quick_bound(self, corner: Scenario, target: str) -> bool:
+        return target == "difference" and bool(max(corner["n1"], corner["n2"]) <= _QUICK_BOUND)
+
     def own_data_method(self, side: str) -> str:
         return "buehler"
-
-    def observe(self, values: Mapping[str, Any]) -> tuple[Data, tuple[int, ...]]:
-        data, shape = self.observe_many(values)
-        for _, reason in _too_many(data):
-            raise ValueError(reason)
-        return data, shape
-
-    def refused_rows(self, values: Mapping[str, Any]) -> Mapping[int, str]:
-        return dict(_too_many(self.observe_many(values)[0]))
 
     def conformance_checks(self) -> Sequence[Callable[[Any], None]]:
         from ._checks import CHECKS
@@ -88,11 +100,3 @@ class TwoProportions(CountProblem):
         from ._checks import ORDINARY, counts
 
         return counts(*ORDINARY)
-
-
-def _too_many(data: Data) -> Iterator[tuple[int, str]]:
-    """Each row with more successes than trials, and why it is refused."""
-    for group, x, n in ((1, data.x1, data.n1), (2, data.x2, data.n2)):
-        for row in np.flatnonzero(x > n).tolist():
-            reason = f"x{group} = {x[row]:.0f} is more than n{group} = {n[row]:.0f}."
-            yield row, f"{reason} n{group} counts all the trials in group {group}, the successes too."

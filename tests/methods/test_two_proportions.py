@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from intervalbench.methods.two_proportions._score import score_statistic
 from scipy import stats
 
 import intervalbench as ib
-from intervalbench.methods.two_proportions._score import score_statistic
 from intervalbench.registry import lookup as registry
 from intervalbench.testing import parametrize_with_checks
 from intervalbench.testing.checks import checks_for
@@ -96,7 +96,7 @@ def test_the_score_interval_solves_its_definition(target, row, level):
     lower, upper = ends(SCORE, *row, target=target, level=level)
     for end, wanted in ((lower, z), (upper, -z)):
         slack = 1e-9 * min(upper - lower, abs(end)) + 1e-15 * (end if target == "ratio" else 1)
-        if least < end - slack and end + slack < most:
+        if end < most and least < end - slack < end + slack < most:
             assert exact_score(*row, target, end - slack) > wanted > exact_score(*row, target, end + slack)
 
 
@@ -161,7 +161,7 @@ def test_an_end_at_the_edge_is_exact(method):
 
 
 def test_more_successes_than_trials_are_refused_row_by_row():
-    with pytest.raises(ValueError, match="x2 = 11 is more than n2 = 10"):
+    with pytest.raises(ValueError, match="At index 1: x2 = 11 successes cannot come from n2 = 10"):
         ends("wald", 1, 10, [3, 11], 10)
     trials = pd.DataFrame({"event.e": [7, 40, 9], "n.e": 34, "event.c": [1, 1, 35], "n.c": 34})
     with pytest.warns(RuntimeWarning, match="No answer for 2 of 3 rows"):

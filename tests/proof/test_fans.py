@@ -81,8 +81,12 @@ def test_a_ratios_averages(box):
     p1, p2, area = along("ratio", box, truths, nodes)
     area *= np.outer(np.outer(np.diff(edges), weights), weights) / np.ptp(box, axis=1).prod()
     lengths = 1 / (1 + ends.lower) - 1 / (1 + ends.upper)
-    assert worst.mean_coverage == pytest.approx((area * coverage(ends, truths, chances(p1, p2))).sum(), abs=1e-8)
-    assert worst.mean_length == pytest.approx((area * (chances(p1, p2) * lengths).sum((2, 3))).sum(), abs=1e-8)
+    assert worst.mean_coverage == pytest.approx(
+        (area * coverage(ends, truths, chances(p1, p2))).sum(), abs=1e-8
+    )
+    assert worst.mean_length == pytest.approx(
+        (area * (chances(p1, p2) * lengths).sum((2, 3))).sum(), abs=1e-8
+    )
 
 
 def test_interpolation_on_a_bent_block_is_within_its_error():

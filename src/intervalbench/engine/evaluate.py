@@ -76,7 +76,7 @@ class Ends:
 
 def beyond(end: Floats, origin: Floats | float) -> Floats:
     """`end - origin`, which is 0 where both are the same infinity."""
-    distance: Floats = np.subtract(end, origin, out=np.zeros(len(end)), where=end != origin)
+    distance: Floats = np.subtract(end, origin, out=np.zeros(end.shape), where=end != origin)
     return distance
 
 

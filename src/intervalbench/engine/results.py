@@ -16,6 +16,7 @@ from .brackets import brackets_of
 from .measures import binomial_bounds
 from .names import DISPLAY_NAME, label_named
 from .sample import sample_of
+from .scales import LENGTH_SCALE
 from .singles import draws_of, outcomes_of
 from .tables import SUMMARY, WALKED, tabulate
 from .views import Views
@@ -78,7 +79,7 @@ class Results:
     @property
     def key_columns(self) -> list[str]:
         """The columns of `summary` that say what a row is about."""
-        return [name for name in self.summary.columns if name not in (*SUMMARY, DISPLAY_NAME)]
+        return [name for name in self.summary.columns if name not in (*SUMMARY, DISPLAY_NAME, LENGTH_SCALE)]
 
     @property
     def parameters(self) -> list[str]:

@@ -20,7 +20,7 @@ def on_length_scale(problem: Problem, target: str, values: Floats | float) -> Fl
 
 def with_scales(table: pd.DataFrame, scales: Mapping[str, str]) -> pd.DataFrame:
     """If a table has lengths and any target has a scale, a last column names each row's."""
-    if scales and {"length", "mean_length", "box_length"} & set(table):
+    if scales and {"length", "mean_length"} & set(table):
         table[LENGTH_SCALE] = table["target"].map(dict(scales)).fillna("linear").astype("str")
     return table
 

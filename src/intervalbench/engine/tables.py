@@ -22,7 +22,7 @@ from .measures import (
 )
 from .names import with_names
 from .plan import Plan
-from .scales import on_length_scale
+from .scales import on_length_scale, with_scales
 from .views import View, Views
 
 WALKED = ("summary", "differences", "failures", "diagnostics")  # one walk through the views can make them all
@@ -105,7 +105,7 @@ class Rows:
         columns |= {name: plan.scenarios.columns[name][scenario] for name in plan.scenarios.shown}
         for name, kind in (("target", "str"), ("side", "str"), ("level", "float64")):
             columns[name] = pd.Series([getattr(one, name) for one in plan.queries], dtype=kind).array[query]
-        return with_names(pd.DataFrame(columns | rest), plan.names)
+        return with_scales(with_names(pd.DataFrame(columns | rest), plan.names), plan.length_scales)
 
 
 class _Summary(Rows):

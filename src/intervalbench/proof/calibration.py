@@ -88,6 +88,8 @@ def calibrate_over(
                 raise NoLevelIsEnough(method.label, nominal, worst)
             # Gently at first, since most methods need little; then quickly, since some need more than any.
             rate = max(failed * (0.5 if failed > (1 - query.level) / 6 else 0.01), 1e-9)
+        elif passed[0] < 0.9 * step and failed - passed[0] > max(passed[0] / 10, 2e-9):
+            rate = math.sqrt(passed[0] * failed)  # under the grid's first step, where length grows fastest
         elif min(failed, largest) - passed[0] < 1.5 * step:
             return passed[1:]
         else:

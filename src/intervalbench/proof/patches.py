@@ -14,7 +14,7 @@ _WIDEST_FAN = 1e15  # of a divisor: beyond it, floats cannot tell the lines of a
 
 
 class Patch(NamedTuple):
-    """The image of a unit cube with these corners, under a map that is linear along each axis, over a divisor.
+    """The image of a unit cube with these corners, under a map linear along each axis, over a divisor.
 
     The divisor is linear along each axis too. It is 1 but for a ratio, whose lines of equal truth fan out.
     """

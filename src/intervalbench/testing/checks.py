@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..count_problem import CountProblem
-from ..engine.evaluate import describe_row, evaluate, evaluate_outcomes, failure_text
+from ..engine.evaluate import beyond, describe_row, evaluate, evaluate_outcomes, failure_text
 from ..engine.plan import make_query
 from ..engine.scenarios import make_scenarios
 from ..engine.significance import SignificanceTest, has_test, null_of
@@ -72,9 +72,9 @@ def level_is_used(trial: Trial) -> None:
         narrow, wide = (trial.ends(trial.ordinary(), level=level) for level in (0.68, 0.9))
         growth = np.zeros(wide.upper.shape)
         if trial.query.side != "lower":
-            growth += np.nan_to_num(wide.upper - narrow.upper)
+            growth += np.nan_to_num(beyond(wide.upper, narrow.upper))
         if trial.query.side != "upper":
-            growth += np.nan_to_num(narrow.lower - wide.lower)
+            growth += np.nan_to_num(beyond(narrow.lower, wide.lower))
         if not growth.sum() > 0:
             raise AssertionError("The intervals at level 0.9 are no longer than at 0.68.")
 
