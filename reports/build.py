@@ -19,9 +19,9 @@ from pathlib import Path
 
 import intervalbench as ib
 from intervalbench.report.extracts import report_tables
+from intervalbench.report.layout import markdown_text
 from intervalbench.report.page import FIGURES, figure_name
 from intervalbench.report.selection import selections
-from intervalbench.report.tables import markdown_text
 from intervalbench.report.verdicts import caveats, verdict
 
 REPORTS = Path(__file__).resolve().parent

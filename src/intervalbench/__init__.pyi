@@ -45,6 +45,7 @@ from .report.grid_plots import plot_length as plot_length
 from .report.interval_plots import plot_length_distribution as plot_length_distribution
 from .report.interval_plots import plot_zip as plot_zip
 from .report.page import save_report as save_report
+from .report.paper import paper_table as paper_table
 from .report.ranking_plots import plot_differences as plot_differences
 from .report.ranking_plots import plot_tradeoff as plot_tradeoff
 from .report.sensitivity_plot import plot_sensitivity as plot_sensitivity

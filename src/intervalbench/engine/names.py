@@ -12,6 +12,7 @@ from ..registry.lookup import get_method
 from ..registry.specs import parse_spec
 
 DISPLAY_NAME = "display_name"
+_BESIDE = {"method": DISPLAY_NAME, "versus": "versus_name"}
 
 
 def display_names(methods: object, labels: list[str]) -> dict[str, str]:
@@ -33,7 +34,7 @@ def display_names(methods: object, labels: list[str]) -> dict[str, str]:
 
 def with_names(table: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:
     """If any method has a display name, a column of them is put after `method`."""
-    for column, beside in {"method": DISPLAY_NAME, "versus": "versus_name"}.items():
+    for column, beside in _BESIDE.items():
         if names and column in table:
             shown = table[column].replace(dict(names)).astype("str")
             table.insert(list(table).index(column) + 1, beside, shown)
@@ -43,6 +44,14 @@ def with_names(table: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:
 def names_in(table: pd.DataFrame) -> "pd.Series[str]":
     """What to call each row's method. Columns before `method` are a user's own."""
     return table[DISPLAY_NAME if DISPLAY_NAME in list(table)[list(table).index("method") :] else "method"]
+
+
+def shown_by_name(table: pd.DataFrame) -> pd.DataFrame:
+    """For reading: each column of display names takes the place of the labels before it."""
+    for column, beside in _BESIDE.items():
+        if column in table and beside in list(table)[list(table).index(column) :]:
+            table = table.assign(**{column: table[beside]}).drop(columns=beside)
+    return table
 
 
 def option_texts(method: IntervalMethod) -> dict[str, str]:

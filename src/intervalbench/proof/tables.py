@@ -186,6 +186,6 @@ def _keys(box: Box, query: Query) -> dict[str, Any]:
 def _survey(plan: Plan, rows: list[dict[str, Any]], box: Box, keys: list[str], notes: _Notes) -> Survey:
     title = f"{box.problem.name}, over {describe(box.ranges) or 'points'}"
     failures = list(notes.failures.values())
-    return Survey(
-        with_names(pd.DataFrame(rows), plan.names), title, keys, list(box.ranges), notes.remarks, failures
-    )
+    frame = with_names(pd.DataFrame(rows), plan.names)
+    frame.attrs = {"keys": keys, "ranges": {name: [span.low, span.high] for name, span in box.ranges.items()}}
+    return Survey(frame, title, keys, list(box.ranges), notes.remarks, failures)

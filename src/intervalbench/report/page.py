@@ -10,6 +10,7 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..engine.results import Results
+from .cells import heading, is_figure, readable
 from .digits import percent
 from .extracts import report_tables
 from .grid_plots import plot_coverage, plot_coverage_map, plot_length
@@ -19,7 +20,7 @@ from .ranking_plots import plot_differences, plot_tradeoff
 from .reproduce import study_file
 from .selection import NoData, Selection, selections, text_of
 from .style import Figure, look
-from .tables import SUFFIXES, format_table, heading, is_figure, readable
+from .tables import SUFFIXES, format_table
 from .verdicts import caveats, verdict
 
 FIGURES: dict[str, tuple[str, Callable[..., Figure]]] = {

@@ -1,7 +1,5 @@
 """Tables for reading: rounded, as Markdown or LaTeX. Users' text stays text in each."""
 
-import math
-import re
 from pathlib import Path
 from typing import Any
 
@@ -9,23 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ..messages import number_text, unknown
-from .digits import bound_text, coverage_digits, coverage_text, length_digits
+from .cells import heading, is_figure, readable
 from .formats import csv_text
+from .latex import latex
+from .layout import Layout, Panel, markdown
+from .paper_layout import is_paper_table, paper_layout
+from .proved import is_proved_table, proved_layout
 
 SUFFIXES = {".csv": "csv", ".md": "markdown", ".tex": "latex"}
-_BOUNDS = ("at_least", "at_most")
-_SHARES = ("coverage", "miss_low", "miss_high", *_BOUNDS)
-_LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",  # after the end of a row, these two would be read as its options
-    "*": "{*}",
-    "±": r"$\pm$",
-}
 
 
 def format_table(table: pd.DataFrame, form: str = "markdown") -> str:
@@ -34,7 +23,8 @@ def format_table(table: pd.DataFrame, form: str = "markdown") -> str:
     Parameters
     ----------
     table : DataFrame or Series
-        An index that is more than the numbers of rows is kept, and grouped headers are joined.
+        An index that is more than the numbers of rows is kept, and grouped headers are joined. The tables
+        of `paper_table`, `worst_case_table` and `calibration_table` are set for a paper, with their notes.
     form : {"markdown", "latex", "csv"}
 
     Returns
@@ -51,21 +41,14 @@ def format_table(table: pd.DataFrame, form: str = "markdown") -> str:
     """
     if form not in SUFFIXES.values():
         raise unknown("table format", form, SUFFIXES.values())
-    table = _flat(table)
     if form == "csv":
-        return csv_text(table)
-    table = _with_plain_numbers(table)
-    columns = readable(table)
-    right = [is_figure(table[name]) for name in columns]
-    rows = [[heading(name) for name in columns], *zip(*columns.values(), strict=True)]
-    if form == "markdown":
-        lines = [f"| {' | '.join(map(markdown_text, row))} |" for row in rows]
-        lines.insert(1, f"|{'|'.join('---:' if one else '---' for one in right)}|")
+        return csv_text(_flat(table))
+    if is_paper_table(table):
+        layout = paper_layout(table)
     else:
-        header, *body = (" & ".join(map(_latex_text, row)) + r" \\" for row in rows)
-        opening = rf"\begin{{tabular}}{{{''.join('r' if one else 'l' for one in right)}}}"
-        lines = [opening, r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
-    return "\n".join(lines) + "\n"
+        flat = _with_plain_numbers(_flat(table))
+        layout = proved_layout(flat, table.attrs) if is_proved_table(flat) else _plain(flat)
+    return markdown(layout) if form == "markdown" else latex(layout)
 
 
 def save_table(table: pd.DataFrame, file: str | Path) -> None:
@@ -125,80 +108,8 @@ def _level_text(level: object, value: object) -> str:
     return f"{level}={number_text(value)}" if level and isinstance(value, int | float) else str(value)
 
 
-def readable(table: pd.DataFrame) -> dict[str, list[str]]:
-    """Each column as text. A standard error joins its figure."""
-    digits, columns = coverage_digits(table["level"].max() if _has_levels(table) else 0.95), {}
-    for name in table:
-        if (str(name).endswith("_se") and str(name)[:-3] in table) or (
-            name == "holds_level" and "verdict" in table
-        ):
-            continue
-        form = _form(str(name), table[name], digits)
-        spread = pd.to_numeric(table.get(f"{name}_se", pd.Series([0.0])), errors="coerce")
-        typical = spread[np.isfinite(spread) & (spread > 0)].median()
-        if typical > 0 and form.endswith("f"):  # enough decimals for the errors to show
-            form = f".{max(int(form[1:-1]), min(8, -math.floor(math.log10(typical))))}f"
-        columns[name] = [_cell(value, form) for value in table[name].tolist()]
-        if str(name).endswith(("coverage", *_BOUNDS)) and _has_levels(table) and is_figure(table[name]):
-            columns[name] = _against_levels(str(name), table, int(form[1:-1]))
-        if typical > 0:
-            errors = [_cell(value, form) for value in spread.tolist()]
-            columns[name] = [
-                f"{a} ± {b}" if a and b not in ("", "inf") else a
-                for a, b in zip(columns[name], errors, strict=True)
-            ]
-    return columns  # type: ignore[return-value]
-
-
-def _has_levels(table: pd.DataFrame) -> bool:
-    levels = table.get("level", pd.Series())
-    return len(levels) > 0 and is_figure(levels) and bool(levels.between(0, 1, inclusive="neither").all())
-
-
-def _against_levels(name: str, table: pd.DataFrame, digits: int) -> list[str]:
-    """A coverage under its level never prints as the level, and a bound is rounded outwards."""
-
-    def text(value: float, level: float) -> str:
-        if name.endswith(_BOUNDS):
-            return bound_text(value, level, name.endswith("at_most"), digits)
-        return coverage_text(value, level, digits)
-
-    pairs = zip(table[name].tolist(), table["level"].tolist(), strict=True)
-    return [text(value, level) if math.isfinite(value) else "" for value, level in pairs]
-
-
-def is_figure(column: "pd.Series[Any]") -> bool:
-    return pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
-
-
-def heading(name: object) -> str:
-    return str(name).replace("_", " ")
-
-
-def _form(name: str, column: "pd.Series[Any]", digits: int) -> str:
-    if name.endswith(_SHARES):
-        return f".{digits}f"
-    if name in ("over_bound", "share_below"):
-        return "+.1%" if name == "over_bound" else ".1%"
-    if name.endswith(("length", "interval_score", "bound")) and is_figure(column):
-        return f".{length_digits(column)}f"
-    if name in ("failed", "degenerate", "excludes_zero", "infinite"):
-        return ".3g"
-    return ".10g" if name == "level" else ".6g"
-
-
-def _cell(value: Any, form: str) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        return "" if math.isnan(value) else format(value, form)
-    return " ".join(str(value).split())
-
-
-def markdown_text(text: str) -> str:
-    text = re.sub(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-
-
-def _latex_text(text: str) -> str:
-    return re.sub(r"^-(?=\d)", "$-$", "".join(_LATEX.get(character, character) for character in text))
+def _plain(table: pd.DataFrame) -> Layout:
+    columns = readable(table)
+    headings = [(heading(name), 1) for name in columns]
+    rows = list(zip(*columns.values(), strict=True))
+    return Layout([Panel([headings], rows, [is_figure(table[name]) for name in columns])])
