@@ -40,7 +40,7 @@ def _width(panel: Panel, digit: float, space: float) -> float:
     for text, span in panel.header[-1]:
         letters[place] = max([letters[place], *map(len, text.split())])
         place += span
-    return 0.92 * digit * sum(letters) + 2 * space * len(letters)  # points and most letters are narrower
+    return 0.96 * digit * sum(letters) + 2 * space * len(letters)  # points and most letters are narrower
 
 
 def _tabular(panel: Panel, heading_width: int, cell_width: int) -> Iterator[str]:
