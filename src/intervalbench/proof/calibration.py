@@ -39,8 +39,7 @@ def calibrate(
 ) -> IntervalMethod:
     """The method at a `nominal_level` whose proved worst case over the box reaches `level`.
 
-    It is the lowest such level, to 1e-4 and two digits of the error rate, if the method's intervals grow
-    with the level.
+    It is the lowest such level, to 1e-4, if the method's intervals grow with the level.
 
     Parameters
     ----------
@@ -74,7 +73,7 @@ def calibrate_over(
     step, largest = 10.0**-digits, 1.0 if query.side == "two-sided" else 0.5
     rate = 1 - query.level
     passed: tuple[float, IntervalMethod, WorstCase] | None = None
-    failed, scope = math.inf, _scope(query, boxes)
+    failed, scope = math.inf, conditions(query, boxes)
     for _ in track(count(), f"calibrating {method.label}"):
         nominal = round(1 - rate, digits if rate >= step else 9)
         tuned = create("calibrated", query.problem, method, nominal=nominal, **scope)
@@ -84,9 +83,6 @@ def calibrate_over(
             passed = 1 - nominal, tuned, worst
         else:
             failed = 1 - nominal
-            # Length grows with the log of the error rate, so a small one keeps two digits of its own.
-            digits = max(digits, min(1 - math.floor(math.log10(failed)), 9))
-            step = 10.0**-digits
         if passed is None:
             if failed < 2 * MIN_ERROR_RATE:
                 raise NoLevelIsEnough(method.label, nominal, worst)
@@ -101,8 +97,8 @@ def calibrate_over(
     raise AssertionError
 
 
-def _scope(query: Query, boxes: Sequence[Box]) -> dict[str, Any]:
-    """The options that keep a calibrated method to what was proved."""
+def conditions(query: Query, boxes: Sequence[Box]) -> dict[str, Any]:
+    """The options that keep a calibrated or tuned method to what was proved."""
     texts = []
     for name in boxes[0].problem.known:
         values = list(dict.fromkeys(box.fixed[name] for box in boxes))
