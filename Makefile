@@ -3,7 +3,7 @@ VENV ?= .venv
 PEERS ?= .venv-peers
 BIN := $(VENV)/bin
 
-.PHONY: run test test-slow lint benchmarks reports
+.PHONY: run test test-slow lint benchmarks reports reference
 
 run: $(VENV)/.run
 	@$(BIN)/intervalbench compare
@@ -26,6 +26,9 @@ benchmarks: $(VENV)/.dev $(PEERS)
 
 reports: $(VENV)/.dev
 	$(BIN)/python reports/build.py $(ARGS)
+
+reference: $(VENV)/.dev
+	$(BIN)/python docs/build_reference.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'

@@ -99,7 +99,8 @@ def test_the_core_names_no_method_and_no_count():
 
 
 def test_every_public_function_and_class_has_a_full_docstring_and_is_in_the_manual():
-    manual = " ".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
+    written = [page for page in (ROOT / "docs").glob("*.md") if page.name != "reference.md"]
+    manual = " ".join(page.read_text(encoding="utf-8") for page in written)
     public = {name: getattr(module, name) for module in (intervalbench, testing) for name in module.__all__}
     assert [name for name in public if not re.search(rf"\b{name}\b", manual)] == []
     for name, thing in (public | intervalbench.shipped_classes()).items():

@@ -2,6 +2,7 @@
 
 import doctest
 import re
+import runpy
 import subprocess
 import sys
 from importlib import import_module
@@ -56,6 +57,11 @@ def test_examples_run(page, tmp_path):
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!http|#)([^)#]+)", BLOCK.sub("", page.read_text(encoding="utf-8")))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_reference_is_what_the_docstrings_say():
+    builder = runpy.run_path(ROOT / "docs" / "build_reference.py")
+    assert builder["PAGE"].read_text(encoding="utf-8") == builder["reference"](), "Run: make reference"
 
 
 def documented():
