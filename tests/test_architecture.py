@@ -91,7 +91,7 @@ def opens_a_file(call):
 
 def test_the_core_names_no_method_and_no_count():
     names = {*"ywqbm", *(name for problem in registry.problems() for name in registry.methods_for(problem))}
-    names -= {"calibrated", "poisson", "negative-binomial"}  # what calibration returns, and two laws
+    names -= {"calibrated", "tuned", "poisson", "negative-binomial"}  # what proofs return, and two laws
     found = {file.relative_to(SOURCE).as_posix(): named_in(file) & names for file in SOURCE.rglob("*.py")}
     # A released option, a released default, and a fact of format 1.
     released = {"cli/interval.py": {"b"}, "method.py": {"q"}, "study/stored.py": {"q"}}

@@ -30,6 +30,7 @@ from ._deficits import deficit_notes
 SIGNAL = Number("the signal", 2, 0, MAX_COUNT)
 BACKGROUND = Number("the background", 3, 0, MAX_COUNT)
 RATIO = Number("the exposure ratio, off to on", 0.8, MIN_RATIO, MAX_RATIO)
+RATIO_FACTOR = Number("the true exposure ratio over m", 1, MIN_RATIO, MAX_RATIO, optional=True)
 ON_COUNT = Number("the on count", None, 0, MAX_COUNT, whole=True)
 OFF_COUNT = replace(
     ON_COUNT,
@@ -66,6 +67,10 @@ _QUICK_BOUND = (
 )  # the means of the two counts: beyond them a length bound takes longer than most studies
 
 
+def off_mean(scenario: Scenario) -> Any:
+    return scenario.get("true_m_factor", RATIO_FACTOR.default) * scenario["m"] * scenario["b"]
+
+
 class _Counting(Problem):
     """What the three problems share."""
 
@@ -85,13 +90,17 @@ class _Counting(Problem):
 
 
 class OnOff(_Counting, CountProblem):
-    """Y ~ Poisson(b + q) and W ~ Poisson(m b), with m known. The counts may follow another law instead."""
+    """Y ~ Poisson(b + q) and W ~ Poisson(m b), with m known.
+
+    The counts may follow another law instead, and the true ratio may be `true_m_factor` times m.
+    """
 
     name = "onoff"
     parameters: ClassVar[Mapping[str, Number | Choice]] = {
         "q": SIGNAL,
         "b": BACKGROUND,
         "m": RATIO,
+        "true_m_factor": RATIO_FACTOR,
         **LAW_PARAMETERS,
     }
     observed: ClassVar = {"y": ON_COUNT, "w": OFF_COUNT, "m": replace(RATIO, default=None)}
@@ -103,7 +112,7 @@ class OnOff(_Counting, CountProblem):
     bounded_over = ("q", "b")
 
     def laws(self, scenario: Scenario) -> Mapping[str, CountLaw]:
-        means = {"y": scenario["q"] + scenario["b"], "w": scenario["m"] * scenario["b"]}
+        means = {"y": scenario["q"] + scenario["b"], "w": off_mean(scenario)}
         return {
             name: count_law(mean, scenario["counts"], scenario["dispersion"]) for name, mean in means.items()
         }
@@ -115,7 +124,7 @@ class OnOff(_Counting, CountProblem):
         return data.y - data.w / data.m
 
     def has_quick_bound(self, corner: Scenario, target: str) -> bool:
-        on, off = corner["q"] + corner["b"], corner["m"] * corner["b"]
+        on, off = corner["q"] + corner["b"], off_mean(corner)
         poisson = not corner.keys() & LAW_PARAMETERS.keys()
         return target == "q" and poisson and on <= _QUICK_BOUND[0] and off <= _QUICK_BOUND[1]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
-from intervalbench.methods.onoff.problem import BACKGROUND, RATIO, SIGNAL, OnOff
+from intervalbench.methods.onoff.problem import BACKGROUND, RATIO, RATIO_FACTOR, SIGNAL, OnOff, off_mean
 from intervalbench.methods.onoff_calibrated.problem import CALIBRATION_COUNT
 from numpy.typing import ArrayLike
 
@@ -20,7 +20,7 @@ class OnOffEfficiency(CountProblem):
     """Y ~ Poisson(e q + b), W ~ Poisson(m b) and Z ~ Poisson(k e), with m and k known."""
 
     name = "onoff-efficiency"
-    parameters: ClassVar = {"q": SIGNAL, "b": BACKGROUND, "m": RATIO, "e": _EFFICIENCY, "k": _EXPOSURE}
+    parameters: ClassVar = {"q": SIGNAL, "b": BACKGROUND, "m": RATIO, "e": _EFFICIENCY, "k": _EXPOSURE, "true_m_factor": RATIO_FACTOR}
     observed: ClassVar = {**OnOff.observed, "z": CALIBRATION_COUNT, "k": replace(_EXPOSURE, default=None)}
     headers: ClassVar = OnOff.headers
     ratios: ClassVar = OnOff.ratios
@@ -35,8 +35,8 @@ class OnOffEfficiency(CountProblem):
     )
 
     def laws(self, scenario: Scenario) -> Mapping[str, CountLaw]:
-        q, b, m, e, k = (scenario[name] for name in "qbmek")
-        return {"y": Poisson(e * q + b), "w": Poisson(m * b), "z": Poisson(k * e)}
+        q, b, e, k = (scenario[name] for name in "qbek")
+        return {"y": Poisson(e * q + b), "w": Poisson(off_mean(scenario)), "z": Poisson(k * e)}
 
     def truth(self, scenario: Scenario) -> Mapping[str, ArrayLike]:
         return {"q": scenario["q"]}

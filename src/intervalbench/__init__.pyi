@@ -33,6 +33,7 @@ from .proof.calibration import calibrate as calibrate
 from .proof.length_bound import length_bound as length_bound
 from .proof.tables import calibration_table as calibration_table
 from .proof.tables import worst_case_table as worst_case_table
+from .proof.tuning import tune as tune
 from .proof.worst_case import worst_case as worst_case
 from .registry.functions import from_function as from_function
 from .registry.lookup import load_plugin as load_plugin

@@ -13,6 +13,7 @@ MAX_TABLE_ROWS = 50_000_000  # intervals held at once for one method
 MAX_PROOF_ROWS = 15_000_000  # outcomes in the table of a worst-case proof
 MAX_PROOF_TERMS = 500_000_000_000  # outcomes times interpolation nodes, over all the blocks of a proof
 MAX_BOUND_TERMS = 30_000_000  # outcomes times scenarios in one programme of a length bound
+MAX_TUNED_VALUES = 10_000  # listed for an option, each of which takes a proof
 MAX_SENSITIVITY_SECONDS = 600  # predicted, for one method's limits at one level, or for its discoveries
 MAX_FILE_BYTES = 200_000_000
 MAX_JOBS = 1024  # local worker processes

@@ -18,6 +18,7 @@ def worst_case(
     q: SignalRange = None,
     b: BackgroundRange = None,
     m: shared.RatioOption = None,
+    true_m_factor: shared.FactorOption = None,
     method: shared.MethodOption = None,
     plugin: shared.PluginOption = None,
     level: shared.LevelOption = None,
@@ -36,7 +37,7 @@ def worst_case(
     from ..report import terminal
 
     asked = shared.plan(method, plugin, problem, level, target, side, exact=True)
-    survey = survey_worst_cases(asked, shared.assignments("--set", set_, q=q, b=b, m=m), measure)
+    survey = survey_worst_cases(asked, shared.assignments("--set", set_, q=q, b=b, m=m, true_m_factor=true_m_factor), measure)
     shared.finish(survey.frame, form, lambda: terminal.worst_cases(survey), survey.failures)
 
 
@@ -44,6 +45,7 @@ def calibrate(
     q: SignalRange = None,
     b: BackgroundRange = None,
     m: shared.RatioOption = None,
+    true_m_factor: shared.FactorOption = None,
     method: shared.MethodOption = None,
     plugin: shared.PluginOption = None,
     level: shared.LevelOption = None,
@@ -61,5 +63,5 @@ def calibrate(
     from ..report import terminal
 
     asked = shared.plan(method, plugin, problem, level, target, side, exact=True)
-    survey = survey_calibrations(asked, shared.assignments("--set", set_, q=q, b=b, m=m))
+    survey = survey_calibrations(asked, shared.assignments("--set", set_, q=q, b=b, m=m, true_m_factor=true_m_factor))
     shared.finish(survey.frame, form, lambda: terminal.calibrations(survey), survey.failures)

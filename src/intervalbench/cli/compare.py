@@ -13,6 +13,7 @@ def compare(
     q: Annotated[Texts, repeatable("--q", "VALUES", "The signal.  [default: 2]")] = None,
     b: Annotated[Texts, repeatable("--b", "VALUES", "The background.  [default: 3]")] = None,
     m: shared.RatioOption = None,
+    true_m_factor: shared.FactorOption = None,
     replicates: Annotated[
         float | None, typer.Option(metavar="N", help="Data sets a scenario.  [default: 10000]")
     ] = None,
@@ -38,7 +39,7 @@ def compare(
     from ..engine.scenarios import make_scenarios
     from ..report import terminal
 
-    values = shared.assignments("--set", set_, q=q, b=b, m=m)
+    values = shared.assignments("--set", set_, q=q, b=b, m=m, true_m_factor=true_m_factor)
     if out:
         from ..study.file import Study
         from ..study.run import run_study

@@ -45,6 +45,7 @@ def significance(
 def sensitivity(
     b: Annotated[Texts, repeatable("--b", "VALUES", "The background.  [default: 3]")] = None,
     m: shared.RatioOption = None,
+    true_m_factor: shared.FactorOption = None,
     method: shared.MethodOption = None,
     plugin: PluginOption = None,
     level: shared.LevelOption = None,
@@ -79,7 +80,7 @@ def sensitivity(
     elif along:
         raise ValueError("--along describes a plot. Add --plot FILE.")
     _load(plugin)
-    values = shared.assignments("--set", set_, b=b, m=m)
+    values = shared.assignments("--set", set_, b=b, m=m, true_m_factor=true_m_factor)
     frame, failures = expectations(
         method or None, problem, shared.levels(level), discovery_sigma, discovery_power, values
     )

@@ -54,6 +54,9 @@ SetOption = Annotated[Texts, repeatable("--set", "NAME=VALUES", "Values for any 
 SeedOption = Annotated[int, typer.Option("--seed", help="Fixes every random stream.")]
 FormatOption = Annotated[Format, typer.Option("--format", help="How results are printed.")]
 RatioOption = Annotated[Texts, repeatable("--m", "VALUES", "The exposure ratio, off to on.  [default: 0.8]")]
+FactorOption = Annotated[
+    Texts, repeatable("--true-m-factor", "VALUES", "The true ratio over the m that methods get.  [default: 1]")
+]
 
 
 def assignments(option: str, texts: Texts, **named: Texts) -> dict[str, str]:

@@ -73,7 +73,7 @@ def calibrate_over(
     step, largest = 10.0**-digits, 1.0 if query.side == "two-sided" else 0.5
     rate = 1 - query.level
     passed: tuple[float, IntervalMethod, WorstCase] | None = None
-    failed, scope = math.inf, _scope(query, boxes)
+    failed, scope = math.inf, conditions(query, boxes)
     for _ in track(count(), f"calibrating {method.label}"):
         nominal = round(1 - rate, digits if rate >= step else 9)
         tuned = create("calibrated", query.problem, method, nominal=nominal, **scope)
@@ -95,8 +95,8 @@ def calibrate_over(
     raise AssertionError
 
 
-def _scope(query: Query, boxes: Sequence[Box]) -> dict[str, Any]:
-    """The options that keep a calibrated method to what was proved."""
+def conditions(query: Query, boxes: Sequence[Box]) -> dict[str, Any]:
+    """The options that keep a calibrated or tuned method to what was proved."""
     texts = []
     for name in boxes[0].problem.known:
         values = list(dict.fromkeys(box.fixed[name] for box in boxes))

@@ -92,6 +92,8 @@ def length_bound(
     if side != "two-sided" and query.target in problem.signed:
         raise ValueError(f"The mean of a limit on {query.target} has no bound, since it is not cut at 0.")
     boxes = make_boxes(problem, parameters)
+    if ranging := sorted(boxes[0].spans.keys() - boxes[0].unknown):  # it would bind at one end only
+        raise ValueError(f"A length bound needs one value of {ranging[0]}, or a list, not a range.")
     import_module("scipy.optimize")  # first, since the limit reaches only libraries that are loaded
     with threadpool_limits(1):  # the products are small, and threads stall on a busy machine
         each = [_bound(box, query) for box in boxes]
