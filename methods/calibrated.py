@@ -24,9 +24,7 @@ class _Conditional(IntervalMethod):
         super().__post_init__()
         self._passed_on(Query(self.level))  # each must be a level
         if self.known and not self._known:
-            raise ValueError(
-                f"The option known of {self.name} must be like values(m=0.8), not {self.known}."
-            )
+            raise ValueError(f"The option known of {self.name} must be like values(m=0.8), not {self.known}.")
 
     @property
     def _known(self) -> dict[str, list[float]]:

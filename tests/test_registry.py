@@ -163,7 +163,8 @@ def test_a_problem_s_folder_works_as_a_plugin_when_it_is_renamed(
     ib.load_plugin(copy)
     assert ib.compare(method, problem=f"my-{problem}", replicates=5).summary.equals(expected)
     assert registry.methods_for(f"my-{problem}").keys() >= registry.methods_for(problem).keys() - {
-        "calibrated"
+        "calibrated",
+        "tuned",
     }
 
 

@@ -20,7 +20,14 @@ class OnOffEfficiency(CountProblem):
     """Y ~ Poisson(e q + b), W ~ Poisson(m b) and Z ~ Poisson(k e), with m and k known."""
 
     name = "onoff-efficiency"
-    parameters: ClassVar = {"q": SIGNAL, "b": BACKGROUND, "m": RATIO, "e": _EFFICIENCY, "k": _EXPOSURE, "true_m_factor": RATIO_FACTOR}
+    parameters: ClassVar = {
+        "q": SIGNAL,
+        "b": BACKGROUND,
+        "m": RATIO,
+        "e": _EFFICIENCY,
+        "k": _EXPOSURE,
+        "true_m_factor": RATIO_FACTOR,
+    }
     observed: ClassVar = {**OnOff.observed, "z": CALIBRATION_COUNT, "k": replace(_EXPOSURE, default=None)}
     headers: ClassVar = OnOff.headers
     ratios: ClassVar = OnOff.ratios

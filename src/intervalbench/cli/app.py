@@ -20,6 +20,7 @@ for command in (
     discovery.sensitivity,
     boxes.worst_case,
     boxes.calibrate,
+    boxes.tune,
     studies.run,
     plugins.methods,
     plugins.new,

@@ -8,10 +8,6 @@ import typer
 from . import interval, shared
 from .shared import Format, Texts, repeatable
 
-PluginOption = Annotated[
-    list[Path] | None, repeatable("--plugin", "PATH", "A Python file or folder of methods or problems.")
-]
-
 
 def significance(
     file: interval.FileArgument = None,
@@ -24,7 +20,7 @@ def significance(
     method: Annotated[
         Texts, repeatable("--method", "SPEC", "A method with a test, such as profile. Repeat it for several.")
     ] = None,
-    plugin: PluginOption = None,
+    plugin: shared.PluginFileOption = None,
     problem: shared.ProblemOption = "onoff",
     set_: interval.DataOption = None,
     seed: shared.SeedOption = 0,
@@ -35,7 +31,7 @@ def significance(
     from ..registry.lookup import get_problem
     from ..report import terminal
 
-    _load(plugin)
+    shared.load(plugin)
     asked = get_problem(problem)
     observations = interval.observations_from(asked, file, column, decimal, set_, y=y, w=w, m=m, b=b)
     answers = significances(shared.named(method), asked, observations, seed)
@@ -47,7 +43,7 @@ def sensitivity(
     m: shared.RatioOption = None,
     true_m_factor: shared.FactorOption = None,
     method: shared.MethodOption = None,
-    plugin: PluginOption = None,
+    plugin: shared.PluginFileOption = None,
     level: shared.LevelOption = None,
     discovery_sigma: Annotated[
         float, typer.Option(metavar="SIGMA", help="The significance that counts as a discovery.")
@@ -79,7 +75,7 @@ def sensitivity(
         ending = plot_form(plot)
     elif along:
         raise ValueError("--along describes a plot. Add --plot FILE.")
-    _load(plugin)
+    shared.load(plugin)
     values = shared.assignments("--set", set_, b=b, m=m, true_m_factor=true_m_factor)
     frame, failures = expectations(
         shared.named(method), problem, shared.levels(level), discovery_sigma, discovery_power, values
@@ -89,10 +85,3 @@ def sensitivity(
     if frame.attrs["caveat"]:
         shared.note(frame.attrs["caveat"])
     shared.finish(frame, form, lambda: terminal.sensitivities(frame), failures)
-
-
-def _load(plugins: list[Path] | None) -> None:
-    from ..registry.lookup import load_plugin
-
-    for file in plugins or ():
-        load_plugin(file)

@@ -102,7 +102,4 @@ def observations_from(
 
 
 def print_answers(answers: "Answers", form: Format, table: Callable[["Answers"], str]) -> None:
-    if form is not Format.table:
-        for remark in answers.remarks:
-            shared.note(remark)
-    shared.finish(answers.frame, form, lambda: table(answers), answers.failures)
+    shared.finish(answers.frame, form, lambda: table(answers), answers.failures, answers.remarks)

@@ -46,11 +46,10 @@ def check(
     problem: shared.ProblemOption = "onoff",
 ) -> None:
     """Run the conformance checks on a method."""
-    from ..registry.lookup import get_method, load_plugin
+    from ..registry.lookup import get_method
     from ..testing.checks import checks_for
 
-    for file in plugin or ():
-        load_plugin(file)
+    shared.load(plugin)
     chosen = get_method(method, problem)
     checks, failed = checks_for(chosen, problem), 0
     for one in checks:

@@ -26,6 +26,8 @@ class Format(StrEnum):
     table = "table"
     csv = "csv"
     json = "json"
+    markdown = "markdown"
+    latex = "latex"
 
 
 def repeatable(name: str, metavar: str, text: str) -> Any:
@@ -47,6 +49,9 @@ PluginOption = Annotated[
         "A Python file or folder of methods or problems. Its methods join the default ones.",
     ),
 ]
+PluginFileOption = Annotated[
+    list[Path] | None, repeatable("--plugin", "PATH", "A Python file or folder of methods or problems.")
+]
 LevelOption = Annotated[Texts, repeatable("--level", "VALUES", "The confidence level.  [default: 0.95]")]
 TargetOption = Annotated[Texts, repeatable("--target", "NAMES", "For on/off: q, b or theta.  [default: q]")]
 SideOption = Annotated[
@@ -60,7 +65,8 @@ SeedOption = Annotated[int, typer.Option("--seed", help="Fixes every random stre
 FormatOption = Annotated[Format, typer.Option("--format", help="How results are printed.")]
 RatioOption = Annotated[Texts, repeatable("--m", "VALUES", "The exposure ratio, off to on.  [default: 0.8]")]
 FactorOption = Annotated[
-    Texts, repeatable("--true-m-factor", "VALUES", "The true ratio over the m that methods get.  [default: 1]")
+    Texts,
+    repeatable("--true-m-factor", "VALUES", "The true ratio over the m that methods get.  [default: 1]"),
 ]
 
 
@@ -115,6 +121,13 @@ def plan(
     )
 
 
+def load(plugins: list[Path] | None) -> None:
+    from ..registry.lookup import load_plugin
+
+    for file in plugins or ():
+        load_plugin(file)
+
+
 def named(texts: Texts) -> dict[str, str] | None:
     """Methods by display name: `Proposed=padded(pad=4)` has one, and `padded(pad=4)` stands under itself."""
     methods: dict[str, str] = {}
@@ -150,14 +163,33 @@ def note(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def finish(frame: pd.DataFrame, form: Format, table: Callable[[], str], failures: Iterable[str] = ()) -> None:
-    """Print the results, and then any failures, which make the exit status 1."""
-    from ..report.formats import csv_text, json_text
+def finish(
+    frame: pd.DataFrame,
+    form: Format,
+    table: Callable[[], str],
+    failures: Iterable[str] = (),
+    remarks: Iterable[str] = (),
+) -> None:
+    """Print the results, and then any failures, which make the exit status 1.
 
-    show(
-        table() if form is Format.table else csv_text(frame) if form is Format.csv else json_text(frame),
-        end="",
-    )
+    The terminal's table holds the `remarks`. With any other format they go to standard error.
+    """
+    if form is Format.table:
+        show(table(), end="")
+    else:
+        for remark in remarks:
+            note(remark)
+        show(_formatted(frame, form), end="")
     if messages := list(failures):
         note("\n".join(messages))
         raise typer.Exit(1)
+
+
+def _formatted(frame: pd.DataFrame, form: Format) -> str:
+    from ..report.formats import csv_text, json_text
+
+    if form in (Format.csv, Format.json):
+        return csv_text(frame) if form is Format.csv else json_text(frame)
+    from ..report.tables import format_table
+
+    return format_table(frame, form)

@@ -69,11 +69,13 @@ class Family:
     def _listed(self, given: Any) -> list[float]:
         if isinstance(given, tuple) and len(given) == 2:
             raise ValueError(
-                f"{self.option} = {given} could be a range or two values. Write Range{given} or {list(given)}."
+                f"{self.option} = {given} could be a range or a list. Write Range{given} or {list(given)}."
             )
         values = np.unique(Number(f"an option of {self.name}", whole=self.whole).check(self.option, given))
         if not 0 < len(values) <= MAX_TUNED_VALUES:
-            raise ValueError(f"Give {self.option} from 1 to {MAX_TUNED_VALUES:,} values, not {len(values):,}.")
+            raise ValueError(
+                f"Give {self.option} from 1 to {MAX_TUNED_VALUES:,} values, not {len(values):,}."
+            )
         return list(map(int if self.whole else float, values))
 
 
@@ -94,9 +96,10 @@ def _maker(method: MethodLike, problem: str, option: str) -> tuple[type, Callabl
     if isinstance(method, str):
         name, arguments, options = parse_spec(method)
         entry = methods_for(problem).get(name)
-        if entry and isinstance(entry.found, type):
-            if option not in [field.name for field in option_fields(entry.found)][: len(arguments)]:
-                return entry.found, partial(create, name, problem, *arguments, **options)
+        kind = entry.found if entry else None
+        by_position = [field.name for field in option_fields(kind)][: len(arguments)]
+        if isinstance(kind, type) and option not in by_position:
+            return kind, partial(create, name, problem, *arguments, **options)
     instance: Any = get_method(method, problem)
     return type(instance), partial(replace, instance)
 

@@ -1,6 +1,6 @@
-"""Worst cases and calibrations of several methods, as tables."""
+"""Worst cases, calibrations and tunings of several methods, as tables."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..engine.names import with_names
+from ..engine.names import display_names, with_names
 from ..engine.plan import Methods, Plan, make_plan
 from ..messages import describe
 from ..method import IntervalMethod, Query
@@ -16,10 +16,13 @@ from ..problem import Problem
 from ..progress import track
 from .box import Box
 from .calibration import NoLevelIsEnough, calibrate_over
+from .family import Family
 from .length_bound import length_bound
+from .tuning import NoValueIsEnough, boxes_of, tune_over
 from .worst_case import WorstCase, boxes_for, worst_over
 
 _CALIBRATED = ("calibrated", "nominal_level", "bound", "mean_coverage", "mean_length")
+_TUNED = ("tuned", "value", "bound", "mean_coverage", "mean_length")
 
 
 @dataclass(frozen=True)
@@ -123,7 +126,7 @@ def survey_worst_cases(plan: Plan, values: Mapping[str, Any], measure: str = "co
         rows.append(
             {"method": method.label} | worst.point | keys | figures | {"mean_length": worst.mean_length}
         )
-    return _survey(plan, rows, boxes[0], list(keys), notes)
+    return _survey(plan.names, rows, boxes[0], list(keys), notes)
 
 
 def survey_calibrations(plan: Plan, values: Mapping[str, Any]) -> Survey:
@@ -150,7 +153,46 @@ def survey_calibrations(plan: Plan, values: Mapping[str, Any]) -> Survey:
     else:
         for row, bound in zip(rows, np.repeat(bounds, len(plan.methods)), strict=True):
             row["length_bound"] = bound
-    return _survey(plan, rows, boxes[0], list(_keys(box, query)), notes)
+    return _survey(plan.names, rows, boxes[0], list(_keys(box, query)), notes)
+
+
+def survey_tunings(
+    methods: Mapping[str, str],
+    options: Mapping[str, Any],
+    problem: Problem,
+    queries: Sequence[Query],
+    values: Mapping[str, Any],
+) -> Survey:
+    """The `methods` are texts, by display name. No label names a whole family, so rows keep those texts."""
+    names = display_names(methods, list(methods.values()))
+    families = {text: Family(text, problem.name, options) for text in methods.values()}
+    boxes, *_ = (boxes_of(family, problem, values) for family in families.values())
+    rows, remarks, notes = [], [], _Notes()
+    for box, query, (text, family) in track(list(product(boxes, queries, families.items())), "methods"):
+        figures: tuple[Any, ...] = (np.nan,) * len(_TUNED)
+        try:
+            tuned, value, worst, search, cautions = tune_over(family, query, [box])
+        except NoValueIsEnough as error:
+            remarks.append(str(error))
+            notes.taken_from(error.worst)
+        else:
+            remarks.append(" ".join([search, *cautions]))
+            notes.taken_from(worst)
+            figures = tuned.label, value, worst.bound, worst.mean_coverage, worst.mean_length
+        row = {"method": text, **_keys(box, query), "option": family.option}
+        rows.append(row | dict(zip(_TUNED, figures, strict=True)))
+    keys = list(_keys(box, query))
+    notes.remarks += _by_row(remarks, rows, ["method", *keys])
+    return _survey(names, rows, boxes[0], keys, notes)
+
+
+def _by_row(remarks: list[str], rows: list[dict[str, Any]], keys: list[str]) -> list[str]:
+    """Each with what sets its row apart; or once, if they all agree."""
+    if len(set(remarks)) == 1:
+        return remarks[:1]
+    varying = [key for key in keys if len({row[key] for row in rows}) > 1]
+    places = [describe({key: row[key] for key in varying}) for row in rows]
+    return [f"For {place}: {remark}" for place, remark in zip(places, remarks, strict=True)]
 
 
 class _Notes:
@@ -183,9 +225,11 @@ def _keys(box: Box, query: Query) -> dict[str, Any]:
     return fixed | {"target": query.target, "side": query.side, "level": query.level}
 
 
-def _survey(plan: Plan, rows: list[dict[str, Any]], box: Box, keys: list[str], notes: _Notes) -> Survey:
+def _survey(
+    names: Mapping[str, str], rows: list[dict[str, Any]], box: Box, keys: list[str], notes: _Notes
+) -> Survey:
     title = f"{box.problem.name}, over {describe(box.ranges) or 'points'}"
     failures = list(notes.failures.values())
     return Survey(
-        with_names(pd.DataFrame(rows), plan.names), title, keys, list(box.ranges), notes.remarks, failures
+        with_names(pd.DataFrame(rows), names), title, keys, list(box.ranges), notes.remarks, failures
     )

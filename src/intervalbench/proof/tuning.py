@@ -77,7 +77,7 @@ def tune(
     Warns
     -----
     RuntimeWarning
-        If the best value is at an end of the range, if mean lengths cannot choose, or if some values raised.
+        If the best value is at an end of the range, if mean lengths cannot choose, or if some values failed.
 
     Examples
     --------
@@ -90,7 +90,7 @@ def tune(
     ...     def interval(self, data, query):
     ...         return Intervals(0, data.y + self.extra)
     >>> tune(Plus, options={"extra": Range(0, 8)}, q=Range(0, 10), b=Range(0, 10), m=0.8).label
-    'tuned(plus(extra=5.0), problem=onoff, target=q, side=two-sided, known=values(m=0.8))'
+    'tuned(plus(extra=5.154), problem=onoff, target=q, side=two-sided, known=values(m=0.8))'
     """
     problem = get_problem(problem)
     query, family = make_query(problem, level, target, side), Family(method, problem.name, options)
@@ -118,7 +118,7 @@ def tune_over(family: Family, query: Query, boxes: Sequence[Box]) -> Tuning:
     step = search.refine(family.step) if family.step else None
     value, worst, tried = search.best, search.worst, _search_text(family, step, len(search.trials))
     if not search.trials[value].valid:
-        found = worst.failure or f"It covers {worst.coverage:.6g} at {describe(worst.point)}."
+        found = worst.failure or f"It covers {worst.coverage:.10g} at {describe(worst.point)}."
         raise NoValueIsEnough(
             f"No value of {family.option} is enough for {family.name}. {tried} "
             f"The nearest is {family.text(value)}. {found}",
@@ -204,7 +204,9 @@ class _Search:
         merits = [trial.merit for trial in self.trials.values() if trial.valid]
         if len(merits) > 1 and len(set(merits)) == 1:
             same = "an infinite" if math.isinf(merits[0]) else "the same"
-            cautions.append(f"Every proved value gives {family.name} {same} mean length; {best} is one of them.")
+            cautions.append(
+                f"Every proved value gives {family.name} {same} mean length; {best} is one of them."
+            )
         elif len(family.values) > 1 and self.best in (family.values[0], family.values[-1]):
             cautions.append(
                 f"The best value for {family.name}, {best}, is at the edge of its range. "
@@ -213,7 +215,7 @@ class _Search:
         if self.errors:
             value, error = next(iter(self.errors.items()))
             cautions.append(
-                f"{family.name} raised an error at {len(self.errors)} of the values, so they are not valid. "
+                f"{family.name} failed at {len(self.errors)} of the values, so they are not valid. "
                 f"{_as_bad_input(family, value, error)}"
             )
         return cautions
@@ -232,7 +234,9 @@ def _member(family: Family, value: float, query: Query | None = None) -> Interva
 
 
 def _as_bad_input(family: Family, value: float, error: Exception) -> ValueError:
-    return ValueError(f"At {family.text(value)}: {error if isinstance(error, ValueError) else error_text(error)}")
+    return ValueError(
+        f"At {family.text(value)}: {error if isinstance(error, ValueError) else error_text(error)}"
+    )
 
 
 def _search_text(family: Family, last_step: Decimal | None, count: int) -> str:

@@ -81,10 +81,13 @@ def save_table(table: pd.DataFrame, file: str | Path) -> None:
     --------
     >>> save_table(pd.DataFrame({"method": ["im"], "length": [8.2]}), "table.tex")
     """
-    file = Path(file)
+    Path(file).write_text(format_table(table, table_form(Path(file))), encoding="utf-8", newline="")
+
+
+def table_form(file: Path) -> str:
     if file.suffix.lower() not in SUFFIXES:
         raise unknown("ending for a table", file.suffix, SUFFIXES)
-    file.write_text(format_table(table, SUFFIXES[file.suffix.lower()]), encoding="utf-8", newline="")
+    return SUFFIXES[file.suffix.lower()]
 
 
 def _flat(table: "pd.DataFrame | pd.Series[Any]") -> pd.DataFrame:

@@ -15,7 +15,7 @@ from ..engine.expected import BANDS
 from ..engine.names import names_in
 from ..engine.results import FALLS_SHORT, NO_SHORTFALL, Results
 from ..laws import ROUNDING
-from ..messages import describe
+from ..messages import describe, number_text
 from .digits import bound_text, coverage_digits, coverage_text, length_digits, percent
 from .ranking import LENGTH_NAMES, ranked
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 WIDTH = 80
 _LABEL = 20
+_TOUCHES = "A method that only touches its level counts as proved, to within the proof's gap."
 _Columns = dict[str, list[str]]
 
 
@@ -135,7 +136,7 @@ def worst_cases(survey: Survey) -> str:
         notes.append("? Not proved: the bound allows for a dip that no point can show.")
     notes.append(f"No point of the box {'misses more' if tail else 'covers less'} than the proved figure.")
     if not tail and (frame["holds"] & (frame["bound"] < wanted)).any():
-        notes.append("A method that only touches its level counts as proved, to within the proof's gap.")
+        notes.append(_TOUCHES)
     notes += ["--format csv gives every digit.", *survey.remarks]
     advice = [] if tail else ["", *_advice(frame, survey.keys)]
     return _page(frame, survey.keys, survey.title, columns, [*notes, *advice])
@@ -176,6 +177,24 @@ def calibrations(survey: Survey) -> str:
         bounds = ", ".join(_lengths(frame.drop_duplicates(survey.keys)["length_bound"]))
         notes.append(f"No method that is valid everywhere has a mean length under the bound: {bounds}.")
     return _page(frame, survey.keys, survey.title, columns, notes)
+
+
+def tunings(survey: Survey) -> str:
+    side = survey.frame["side"].iloc[0]
+    frame = ranked(_named(survey.frame), survey.keys, survey.frame["value"].notna(), side)
+    columns = {
+        "method": frame["method"].tolist(),
+        frame["option"].iloc[0] + " ": ["none" if pd.isna(x) else number_text(x) for x in frame["value"]],
+        "proved": _outwards(frame["bound"], coverage_digits(frame["level"].max()) + 1, upwards=False),
+        "mean limit" if side == "lower" else "mean length": _lengths(frame["mean_length"]),
+    }
+    notes = list(survey.remarks)
+    if (frame["bound"] < frame["level"]).any():
+        notes.append(_TOUCHES)
+    if labels := frame["tuned"].dropna().tolist():
+        notes += ["", "The proof is for this box only. To keep its other conditions, use:"]
+    # Labels are not wrapped, so that they can be copied.
+    return _page(frame, survey.keys, survey.title, columns, notes) + "".join(f"{one}\n" for one in labels)
 
 
 def answers(result: Answers) -> str:
