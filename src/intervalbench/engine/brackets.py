@@ -20,6 +20,7 @@ from .exact import AXES, BLOCK, exact_blocks
 from .jobs import Evaluator, Job
 from .measures import sums_of
 from .outcomes import Indices, outcomes_within
+from .scales import on_length_scale
 from .views import Views
 
 _LEFT_OUT = (1e-2, 1e-3, 1e-4, 1e-5, 1e-7, 1e-10, 0)  # of each count's probability on each side, step by step
@@ -67,7 +68,8 @@ def _narrow(floor: Floats, ceiling: Floats, views: Views, label: str, query: Que
             budget.spend(job)
             ends = Ends.of(views.evaluator([job])[0], problem, query)
             for weights in table.weights():
-                sums = sums_of(ends, truth[weights.scenarios], weights, query)
+                own = truth[weights.scenarios]
+                sums = sums_of(ends, own, on_length_scale(problem, query.target, own), weights, query)
                 listed[weights.scenarios] += sums.total
                 covered[weights.scenarios] += sums.coverage
         if left_out:

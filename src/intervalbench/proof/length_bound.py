@@ -91,6 +91,8 @@ def length_bound(
         raise ValueError(f"A length bound needs a problem of counts, which {problem.name} is not.")
     if side != "two-sided" and query.target in problem.signed:
         raise ValueError(f"The mean of a limit on {query.target} has no bound, since it is not cut at 0.")
+    if scale := problem.length_scales.get(query.target):
+        raise ValueError(f"There is no length bound for {query.target}, which is measured on {scale.name}.")
     boxes = make_boxes(problem, parameters)
     if ranging := sorted(boxes[0].spans.keys() - boxes[0].unknown):  # it would bind at one end only
         raise ValueError(f"A length bound needs one value of {ranging[0]}, or a list, not a range.")

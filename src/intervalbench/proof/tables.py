@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..engine.names import display_names, with_names
 from ..engine.plan import Methods, Plan, make_plan
+from ..engine.scales import scale_names, scale_notes, with_scales
 from ..messages import describe
 from ..method import IntervalMethod, Query
 from ..problem import Problem
@@ -230,6 +231,9 @@ def _survey(
 ) -> Survey:
     title = f"{box.problem.name}, over {describe(box.ranges) or 'points'}"
     failures = list(notes.failures.values())
-    return Survey(
-        with_names(pd.DataFrame(rows), names), title, keys, list(box.ranges), notes.remarks, failures
-    )
+    frame = with_names(pd.DataFrame(rows), names)
+    scales = scale_names(box.problem, frame["target"])
+    frame = with_scales(frame, scales)
+    frame.attrs = {"keys": keys, "ranges": {name: [span.low, span.high] for name, span in box.ranges.items()}}
+    remarks = [*scale_notes(scales, rows[0]["side"]), *notes.remarks]
+    return Survey(frame, title, keys, list(box.ranges), remarks, failures)
