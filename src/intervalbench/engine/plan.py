@@ -18,6 +18,7 @@ from ..problem import Problem
 from ..registry.discovery import Source
 from ..registry.lookup import MethodLike, get_method, get_problem, methods_for
 from .names import display_names
+from .scales import scale_names
 from .scenarios import Scenarios
 
 DEFAULT_REPLICATES = 10_000
@@ -58,9 +59,7 @@ class Plan:
 
     @property
     def length_scales(self) -> dict[str, str]:
-        """The name of the length scale of each target that has one."""
-        scales = self.problem.length_scales
-        return {query.target: scales[query.target].name for query in self.queries if query.target in scales}
+        return scale_names(self.problem, (query.target for query in self.queries))
 
     def over(self, scenarios: Scenarios, replicates: float | None = None, exact: bool = False) -> "Plan":
         """The same questions in these scenarios, simulated or summed exactly."""
