@@ -40,13 +40,14 @@ from .registry.lookup import shipped_classes as shipped_classes
 from .registry.specs import parse_spec as parse_spec
 from .report.distributions import plot_distributions as plot_distributions
 from .report.grid_plots import plot_coverage as plot_coverage
-from .report.grid_plots import plot_coverage_map as plot_coverage_map
+from .report.map_plot import plot_coverage_map as plot_coverage_map
 from .report.grid_plots import plot_length as plot_length
 from .report.interval_plots import plot_length_distribution as plot_length_distribution
 from .report.interval_plots import plot_zip as plot_zip
 from .report.page import save_report as save_report
 from .report.ranking_plots import plot_differences as plot_differences
 from .report.ranking_plots import plot_tradeoff as plot_tradeoff
+from .report.style import save_figure as save_figure
 from .report.sensitivity_plot import plot_sensitivity as plot_sensitivity
 from .report.standings import overview as overview
 from .report.tables import format_table as format_table

@@ -29,7 +29,7 @@ _GROWTH = 16  # from one timed call to the next, at most
 _SHARPNESS = 1e-3  # the lowest coverage that falls short is narrowed to this share of 1 - level
 
 
-class _TooDear(Exception):
+class TooDear(Exception):
     """The next step would pass the budget."""
 
 
@@ -41,7 +41,7 @@ def brackets_of(views: Views, rows: int) -> pd.DataFrame:
         by_place = bounds.reshape(len(plan.scenarios), len(plan.queries), len(plan.labels), 2)
         for (number, query), label in product(enumerate(plan.queries), plan.tabled):
             floor, ceiling = by_place[:, number, plan.labels.index(label)].T
-            with suppress(_TooDear, Refusal):  # a method may refuse counts that were never drawn
+            with suppress(TooDear, Refusal):  # a method may refuse counts that were never drawn
                 _narrow(floor, ceiling, views, label, query)
     return pd.DataFrame(bounds, columns=["floor", "ceiling"])
 
@@ -49,7 +49,7 @@ def brackets_of(views: Views, rows: int) -> pd.DataFrame:
 def _narrow(floor: Floats, ceiling: Floats, views: Views, label: str, query: Query) -> None:
     problem, scenarios = views.problem, views.plan.scenarios
     truth = np.full(len(scenarios), problem.truth(scenarios.columns)[query.target], dtype=np.float64)
-    budget = _Budget(views.evaluator, len(views.drawn.data))
+    budget = Budget(views.evaluator, len(views.drawn.data))
     for left_out in _LEFT_OUT:
         short = ceiling < query.level - ROUNDING
         blurred = (floor <= ceiling.min()) & (ceiling - floor > _SHARPNESS * (1 - query.level))
@@ -85,7 +85,7 @@ def _within_reach(views: Views, wanted: Indices, left_out: float) -> Indices:
 
 
 @dataclass
-class _Budget:
+class Budget:
     """As many intervals again as the simulation needed, and beyond those what a few seconds allow."""
 
     evaluator: Evaluator
@@ -104,7 +104,7 @@ class _Budget:
             done = 0
             while done < len(new):
                 if self.size < 1:
-                    raise _TooDear
+                    raise TooDear
                 began, part = perf_counter(), new.part(done, done + self.size)
                 self.evaluator.compute([part])
                 took = perf_counter() - began

@@ -23,7 +23,7 @@ from ..problem import Problem
 
 # A problem's parameters and data are passed as keywords beside these.
 _KEYWORDS = {"methods", "problem", "level", "target", "side", "replicates", "exact", "seed", "measure"}
-_KEYWORDS |= {"discovery_sigma", "discovery_power"}
+_KEYWORDS |= {"discovery_sigma", "discovery_power", "along", "panels", "ax", "figwidth"}
 
 
 @dataclasses.dataclass(frozen=True)

@@ -3,21 +3,23 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from ..engine.evaluate import evaluate
 from ..engine.plan import Methods, Plan, make_plan
-from ..messages import error_text, unknown
+from ..messages import error_text
 from ..method import Data, Distribution, IntervalMethod, Query
 from ..problem import Problem
 from .digits import percent
+from .lettering import set_ticks
 from .selection import place_of
-from .style import WIDTH, Figure, legend, look, styled
-
-_ENDINGS = (".pdf", ".svg", ".png")
+from .sheet import Sheet
+from .style import MUTED, WIDTH, Figure, look, styled
 
 
 def plot_distributions(
@@ -27,6 +29,8 @@ def plot_distributions(
     level: float = 0.95,
     side: str = "two-sided",
     seed: int = 0,
+    ax: Any = None,
+    figwidth: float = WIDTH,
     **observed: Any,
 ) -> Figure:
     """For one observation and each target: each method's distribution, if any, above its interval.
@@ -36,6 +40,10 @@ def plot_distributions(
     methods : str, IntervalMethod or a list of them, optional
     problem, level, side, seed
         As for `interval`.
+    ax : matplotlib.axes.Axes or a list of them, optional
+        Draw here: one for each target that a method serves.
+    figwidth : float
+        Of a new figure, in inches.
     **observed
         One observation.
 
@@ -48,22 +56,12 @@ def plot_distributions(
     --------
     >>> plot_distributions(["im", "wald"], y=5, w=2, m=0.8).savefig("figure.pdf")
     """
-    return _draw(make_plan(methods, problem=problem, level=level, side=side, seed=seed), observed)
-
-
-def save_distributions(plan: Plan, observed: Mapping[str, Any], file: Path) -> None:
-    form = plot_form(file)
-    file.write_bytes(_draw(plan, observed).rendered(form))
-
-
-def plot_form(file: Path) -> str:
-    if file.suffix.lower() not in _ENDINGS:
-        raise unknown("ending for a plot", file.suffix, _ENDINGS)
-    return file.suffix.lower()[1:]
+    plan = make_plan(methods, problem=problem, level=level, side=side, seed=seed)
+    return draw_distributions(plan, observed, ax, figwidth)
 
 
 @styled
-def _draw(plan: Plan, observed: Mapping[str, Any]) -> Figure:
+def draw_distributions(plan: Plan, observed: Mapping[str, Any], ax: Any = None, figwidth: float = WIDTH) -> Figure:
     problem, methods, query = plan.problem, plan.methods, plan.queries[0]
     data = problem.observe(observed)[0]
     if len(data) != 1:
@@ -77,24 +75,24 @@ def _draw(plan: Plan, observed: Mapping[str, Any]) -> Figure:
                 method.check_supports(replace(query, target=target))
                 served.setdefault(target, []).append(method)
     labels, bars = [method.label for method in methods], 0.13 * len(methods) + 0.1
-    page = Figure(figsize=(WIDTH, 2.7 + bars), layout="constrained")
-    grid = page.subplots(2, len(served), squeeze=False, sharex="col", height_ratios=(2, bars))
-    for (top, bottom), (target, own) in zip(grid.T, served.items(), strict=True):
-        _panel(top, bottom, own, labels, replace(query, target=target), data)
-        bottom.set(xlabel=target, yticks=[], ylim=(len(methods) - 0.3, -0.7))
-        bottom.spines["left"].set_visible(False)
-    grid[0, 0].set_ylabel("density")
-    grid[1, 0].set_ylabel(percent(query.level))
-    legend(page, labels, labels, marker=None)
+    advice = f"There is one for each of {', '.join(served)}."
+    sheet = Sheet(len(served), 2.1 + bars, ax, figwidth, least=1.8, advice=advice)
+    for axes, (target, own) in zip(sheet.axes, served.items(), strict=True):
+        _panel(axes, own, labels, replace(query, target=target), data, bars / 1.9)
     values = {name: column[0] for name, column in vars(data).items() if column.ndim == 1}
-    page.supxlabel(place_of(values, list(values)))
-    page.caption = f"Each method's distribution, where it has one, above its {percent(query.level)} interval."
-    return page
+    sheet.title([place_of(values, list(values))] + [""] * (len(served) - 1))
+    sheet.label(list(served), f"{percent(query.level)} interval, and density")
+    lines = {label: Line2D([], [], color=look(label, labels)["color"]) for label in labels}
+    sheet.legend({plan.names.get(label, label): line for label, line in lines.items()})
+    return sheet.captioned(
+        f"Each method's distribution, where it has one, above its {percent(query.level)} interval."
+    )
 
 
 def _panel(
-    top: Any, bottom: Any, methods: list[IntervalMethod], labels: list[str], query: Query, data: Data
+    axes: Any, methods: list[IntervalMethod], labels: list[str], query: Query, data: Data, depth: float
 ) -> None:
+    """The intervals stand under the densities, in a strip that is `depth` times as high as those."""
     found = {method.label: evaluate(method, data, query) for method in methods}
     if any(ends.lower.ndim > 1 for ends in found.values()):
         raise ValueError(f"{query.target} has coordinates, so it has no one distribution to plot.")
@@ -107,8 +105,8 @@ def _panel(
     peaks, atoms = [], []
     for label, law in laws.items():
         colour = look(label, labels)["color"]
-        (curve,) = top.plot(law.grid, law.density, color=colour)
-        top.fill_between(law.grid, law.density, color=colour, alpha=0.1, linewidth=0)
+        (curve,) = axes.plot(law.grid, law.density, color=colour)
+        axes.fill_between(law.grid, law.density, color=colour, alpha=0.1, linewidth=0)
         if len(finite := law.density[np.isfinite(law.density)]):
             # A density may be infinite at 0, and its spike must not flatten the others.
             peaks.append(min(finite.max(), 1.5 * np.quantile(finite, 0.97)))
@@ -117,25 +115,24 @@ def _panel(
             curve.set_label(f"{law.mass_at_zero:.1%} at 0")
             atoms.append(curve)
     if atoms:  # a legend finds the corner that the curves leave free
-        top.legend(handles=atoms, handlelength=0, labelcolor="linecolor", fontsize=7.5, frameon=False)
+        axes.add_artist(Legend(axes, atoms, [one.get_label() for one in atoms], handlelength=0, labelcolor="linecolor", fontsize=7.5))
     extent = [end for end in extent if np.isfinite(end)] or [0]
     margin = 0.04 * np.ptp(extent) or 1
     low, high = min(extent) - margin, max(extent) + margin
-    top.set(xlim=(low, high), ylim=(0, 1.08 * max(peaks, default=0) or 1))
-    if max(-low, high) >= 1e4:  # long labels would run together
-        bottom.locator_params(axis="x", nbins=3)
-        bottom.ticklabel_format(axis="x", scilimits=(-3, 5))
-    if not laws:
-        top.set_yticks([])
+    top = 1.08 * max(peaks, default=0) or 1
+    axes.set(xlim=(low, high), ylim=(-depth * top, top))
+    axes.spines["left"].set_bounds(0, top)
+    axes.axhline(0, color=MUTED, linewidth=0.6)
+    set_ticks(axes.yaxis, MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(0, top) if laws else [])
     for label, ends in found.items():
-        row, colour = labels.index(label), look(label, labels)["color"]
+        row, colour = -depth * top * (labels.index(label) + 1) / (len(labels) + 0.7), look(label, labels)["color"]
         if ends.errors or ends.empty[0]:
-            bottom.text(
+            axes.text(
                 low + margin, row, "failed" if ends.errors else "empty", color=colour, va="center", fontsize=7
             )
         else:
             span = np.clip([ends.lower[0], ends.upper[0]], low - margin, high + margin)
-            bottom.plot(
+            axes.plot(
                 span, [row] * 2, "|-", color=colour, linewidth=2.2, markersize=6, solid_capstyle="butt"
             )
 

@@ -9,7 +9,8 @@ from ..engine.results import Results
 from ..engine.sample import SAMPLE_SIZE, sample_of
 from .digits import percent
 from .selection import NoData, Selection, place_of
-from .style import INK, MISS, MUTED, Figure, look, name_rows, panels, styled, wrapped
+from .sheet import Sheet
+from .style import INK, MISS, MUTED, NOMINAL, WIDTH, Figure, styled
 
 
 def _sample(result: Results, where: dict[str, Any]) -> tuple[Selection, pd.DataFrame, str]:
@@ -29,13 +30,15 @@ def _sample(result: Results, where: dict[str, Any]) -> tuple[Selection, pd.DataF
 
 
 @styled
-def plot_length_distribution(result: Results, **where: Any) -> Figure:
+def plot_length_distribution(result: Results, *, ax: Any = None, figwidth: float = WIDTH, **where: Any) -> Figure:
     """How each method's length varies with the data, in one scenario: by default the middle one.
 
     Parameters
     ----------
     result : Results
         From `compare`, `run` or `load`.
+    ax, figwidth
+        As for `plot_coverage`.
     **where
         One `target` and one `level`, and a value or a list for `method` or any parameter.
 
@@ -59,11 +62,12 @@ def plot_length_distribution(result: Results, **where: Any) -> Figure:
         0 if high - low > 1e-9 * abs(high) else abs(high) / 20 or 0.5
     )  # a constant length differs only by rounding
     edges = np.linspace(low - pad, high + pad, 41)
-    page, (axes,) = panels(1, 0.46 * len(selection.methods) + 0.1)
+    sheet = Sheet(1, 0.46, ax, figwidth, rows=[result.names[method] for method in selection.methods])
+    (axes,) = sheet.axes
     for row, method in enumerate(selection.methods):
         lengths = sample.loc[sample["method"] == method, "length"].dropna()
         if len(lengths):
-            style, counts = look(method, selection.results.study["methods"]), np.histogram(lengths, edges)[0]
+            style, counts = selection.look(method), np.histogram(lengths, edges)[0]
             base = row + 0.25
             heights = base - 0.72 * counts / max(counts.max(), 1)
             axes.stairs(
@@ -79,23 +83,23 @@ def plot_length_distribution(result: Results, **where: Any) -> Figure:
                 axes.text(
                     edges[-1], base - 0.1, text, color=style["color"], ha="right", va="bottom", fontsize=7.5
                 )
-    name_rows(axes, selection.methods)
-    axes.set_xlabel(selection.length_name)
-    page.caption = (
+    sheet.label(f"{selection.length_name}, at {place}")
+    return sheet.captioned(
         f"The {selection.length_name} of {percent(selection.level)} intervals at {place}. "
         "A mark is the median, and a line holds the middle 90%."
     )
-    return page
 
 
 @styled
-def plot_zip(result: Results, **where: Any) -> Figure:
+def plot_zip(result: Results, *, ax: Any = None, figwidth: float = WIDTH, **where: Any) -> Figure:
     """Intervals stacked from the best centred to the worst, in one scenario: by default the middle one.
 
     Parameters
     ----------
     result : Results
         From `compare`, `run` or `load`.
+    ax, figwidth
+        As for `plot_coverage`.
     **where
         One `target` and one `level`, and a value or a list for `method` or any parameter.
 
@@ -118,15 +122,18 @@ def plot_zip(result: Results, **where: Any) -> Figure:
     margin = 0.05 * (max(high, 0) - min(low, 0)) or 1
     low, high = min(low, 0) - margin, max(high, 0) + margin
     count = len(selection.methods)
-    across = 5 if max(map(len, selection.methods)) > 15 or count > 6 else 6
-    page, axes = panels(count, 2.3 if count <= across else 1.8, across, sharex=True, sharey=True)
-    for one, (method, own) in zip(axes, sample.groupby("method", sort=False), strict=True):
+    names = [result.names[method] for method in selection.methods]
+    across = 5 if max(map(len, names)) > 15 or count > 6 else 6
+    height, advice = 2.3 if count <= across and figwidth > 5 else 1.8, "There is one for each method."
+    sheet = Sheet(count, height, ax, figwidth, across=across, least=1, advice=advice, sharex=True, sharey=True)
+    sheet.title(names)
+    for one, (method, own) in zip(sheet.axes, sample.groupby("method", sort=False), strict=True):
         # Runs of one interval are drawn once: counts repeat, and the file stays small.
         left, right = (own[end].clip(low, high).fillna(0).to_numpy() for end in ("lower", "upper"))
         covered = own["covered"].to_numpy()
         starts = np.flatnonzero(np.r_[True, (np.diff(left) != 0) | (np.diff(right) != 0) | np.diff(covered)])
         edges = 100 * np.r_[starts, SAMPLE_SIZE] / SAMPLE_SIZE
-        colour, hits = look(str(method), selection.results.study["methods"])["color"], covered[starts].sum()
+        colour, hits = selection.look(str(method))["color"], covered[starts].sum()
         least = (high - low) / 250  # so that a point shows
         for part, fill, alpha in ((slice(0, hits), colour, 0.5), (slice(hits, len(starts)), MISS, 1)):
             if len(rows := starts[part]):
@@ -141,14 +148,11 @@ def plot_zip(result: Results, **where: Any) -> Figure:
                 )
         one.axhspan(100 - 100 * own["lower"].isna().mean(), 100, color=MUTED, linewidth=0)
         one.axvline(0, color=INK, linewidth=0.7)
-        one.axhline(100 * selection.level, color=INK, linewidth=0.7, dashes=(4, 3))
-        one.set(title=wrapped(str(method), 102 // min(count, across) - 2), xlim=(low, high), ylim=(0, 100))
-        one.locator_params(axis="x", nbins=4)
-    page.supxlabel(f"interval, less the true {selection.target}")
-    page.supylabel("percent of intervals")
-    page.caption = (
+        one.axhline(100 * selection.level, **NOMINAL)
+        one.set(xlim=(low, high), ylim=(0, 100))
+    sheet.label(f"interval, less the true {selection.target}, at {place}", "percent of intervals")
+    return sheet.captioned(
         f"The intervals at {place}, stacked from the best centred to the worst. Those that miss are dark "
-        "red, and should start no lower than the dashed line."
+        "red, and should start no lower than the dashed line.",
+        "Grey stands for empty or failed ones." if np.isnan(ends).any() else "",
     )
-    page.caption += " Grey stands for empty or failed ones." if np.isnan(ends).any() else ""
-    return page

@@ -12,8 +12,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ..engine.results import Results
 from .digits import percent
 from .extracts import report_tables
-from .grid_plots import plot_coverage, plot_coverage_map, plot_length
+from .grid_plots import plot_coverage, plot_length
 from .interval_plots import plot_length_distribution, plot_zip
+from .map_plot import plot_coverage_map
 from .ranking import LENGTH_NAMES
 from .ranking_plots import plot_differences, plot_tradeoff
 from .reproduce import study_file

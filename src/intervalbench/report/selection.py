@@ -1,6 +1,6 @@
 """The rows that one figure or verdict is about: one target and level, and any values that a user picks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..engine.results import Results
 from ..messages import describe, unknown
+from .digits import percent
 from .ranking import LENGTH_NAMES
 
 
@@ -23,7 +24,7 @@ class Selection:
     rows: pd.DataFrame  # of the summary, beside their verdicts
 
     @classmethod
-    def of(cls, results: Results, where: Mapping[str, Any]) -> "Selection":
+    def of(cls, results: Results, where: Mapping[str, Any], several_levels: bool = False) -> "Selection":
         """The target and the level default to the study's first."""
         keys = _checked(results).key_columns
         rows = results.judged
@@ -33,8 +34,8 @@ class Selection:
         for name, wanted in (first | dict(where)).items():
             if name not in keys:
                 raise unknown("column to select by", name, keys)
-            if name in first and np.ndim(wanted):
-                raise ValueError(f"A figure shows one {name}, not {wanted}.")
+            if name in first and np.size(wanted) > 1 and not (name == "level" and several_levels):
+                raise ValueError(f"This figure shows one {name}, not {wanted}.")
             if name == "method":
                 wanted = list(map(results.label_of, wanted if isinstance(wanted, list | tuple) else [wanted]))
             present = rows[name].dropna().unique().tolist()
@@ -94,6 +95,24 @@ class Selection:
         """What one row of a method stands for."""
         return "point" if self.coordinates else "scenario"
 
+    @property
+    def subject(self) -> str:
+        """Such as `95% intervals for q, at m=0.8`."""
+        levels = listed([percent(level) for level in self.rows["level"].unique()])
+        kind = "intervals" if self.side == "two-sided" else f"{self.length_name}s"
+        fixed = [name for name in self.parameters + self.coordinates if name not in self.varying]
+        return f"{levels} {kind} for {self.target}" + f", at {place_of(self.rows.iloc[0], fixed)}" * bool(fixed)
+
+    def look(self, method: str) -> dict[str, Any]:
+        from .style import look  # which loads matplotlib
+
+        return look(method, self.results.study["methods"])
+
+    def checked_axis(self, name: str) -> str:
+        if name not in (valid := self.parameters + self.coordinates):
+            raise unknown("parameter to plot along", name, valid)
+        return name
+
     def matching(self, table: pd.DataFrame) -> pd.DataFrame:
         """The rows of another table that belong to this selection."""
         for name in ("method", "versus", "target", "level", *self.parameters, *self.coordinates):
@@ -116,6 +135,10 @@ def selections(results: Results) -> Iterator[Selection]:
     for target in _checked(results).study["targets"]:
         for level in results.study["levels"]:
             yield Selection.of(results, {"target": target, "level": level})
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def text_of(value: Any) -> str:

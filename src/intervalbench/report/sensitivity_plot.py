@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from ..engine.names import names_in
 from ..messages import describe, unknown
 from .digits import percent
-from .grid_plots import scale_axis
-from .style import INK, MISS, panels, styled, wrapped
+from .scales import scale_parameter
+from .sheet import Sheet
+from .style import INK, MISS, WIDTH, Figure, styled
 
 _GREEN, _YELLOW = "#4daf4a", "#ffe135"  # the bands' customary colours
 _MOST_PANELS = 12
@@ -17,7 +19,7 @@ _BANDS = ["minus_2", "minus_1", "plus_1", "plus_2"]
 
 
 @styled
-def plot_sensitivity(expected: pd.DataFrame, along: str | None = None, ax: Axes | None = None) -> Any:
+def plot_sensitivity(expected: pd.DataFrame, along: str | None = None, ax: Any = None, figwidth: float = WIDTH) -> Figure:
     """The median expected limit, its bands of one and two sigma, and the signal needed for a discovery.
 
     Parameters
@@ -26,8 +28,8 @@ def plot_sensitivity(expected: pd.DataFrame, along: str | None = None, ax: Axes 
         From `sensitivity`, or some of its rows. Whatever else varies in it makes panels.
     along : str, optional
         The column for the horizontal axis. By default the parameter with the most values.
-    ax : matplotlib.axes.Axes, optional
-        Draw here. The rows must then make one panel.
+    ax, figwidth
+        As for `plot_coverage`.
 
     Returns
     -------
@@ -47,33 +49,28 @@ def plot_sensitivity(expected: pd.DataFrame, along: str | None = None, ax: Axes 
     tied = [key for key in keys if expected.groupby(along)[key].nunique().max() == 1]
     others = [key for key in (*keys, "method") if key not in tied and expected[key].nunique() > 1]
     parts = [part for _, part in expected.groupby(others, sort=False)] if others else [expected]
-    if len(parts) > (most := 1 if ax else _MOST_PANELS):
+    if len(parts) > _MOST_PANELS:
         raise ValueError(
-            f"The values of {', '.join(others)} make {len(parts)} panels, and there is room for {most}. "
+            f"The values of {', '.join(others)} make {len(parts)} panels, and there is room for {_MOST_PANELS}. "
             "Give fewer rows."
         )
-    axes = [ax] if ax else panels(len(parts), 3.2 if len(parts) == 1 else 2.4, sharex=True, sharey=True)[1]
+    height, advice = 3.0 if len(parts) == 1 else 2.4, "Give fewer rows." * bool(others)
+    sheet = Sheet(len(parts), height, ax, figwidth, advice=advice, sharex=True, sharey=True)
     fixed = [key for key in keys[:-1] if key != along and (key in others or expected[key].nunique() == 1)]
-    top = _top(expected)
-    for one, part in zip(axes, parts, strict=True):
+    top, titles = _top(expected), []
+    for one, part in zip(sheet.axes, parts, strict=True):
         _draw(one, part.sort_values(along), along, expected.attrs, top)
         first = part.iloc[0]
-        title = [first["method"], describe({key: first[key] for key in fixed}, "g")]
+        title = [list(names_in(part))[0], describe({key: first[key] for key in fixed}, "g")]
         title += [] if along == "level" else [f"{percent(first['level'])} limit"]
-        one.set_title(wrapped(", ".join(filter(None, title)), 100 // min(len(parts), 3)))
-    axes[0].set_ylim(bottom=min(0, expected["minus_2"].min()), top=top)
+        titles.append(", ".join(filter(None, title)))
+    for one in sheet.axes:
+        one.set_ylim(bottom=min(0, expected["minus_2"].min()), top=top)
+    sheet.title(titles)
     meaning = expected.attrs["meanings"].get(along, "").removeprefix("the ")
-    xlabel, ylabel = f"{along} ({meaning})" if meaning else along, f"signal {expected.attrs['signal']}"
-    page: Any = axes[0].figure.figure  # past a subfigure
-    if len(axes) == 1:
-        axes[0].set(xlabel=xlabel, ylabel=ylabel)
-        axes[0].legend()
-    else:
-        entries = {line.get_label(): line for one in axes for line in one.get_legend_handles_labels()[0]}
-        page.legend(handles=list(entries.values()), loc="outside upper center", ncols=4)
-        page.supxlabel(xlabel)
-        page.supylabel(ylabel)
-    return page
+    sheet.label(f"{along} ({meaning})" if meaning else along, f"signal {expected.attrs['signal']}")
+    sheet.legend({str(line.get_label()): line for one in sheet.axes for line in one.get_legend_handles_labels()[0]})
+    return sheet.captioned("The median expected upper limit with no signal, and its bands of one and two sigma.")
 
 
 def _axis(expected: pd.DataFrame, along: str | None, keys: list[str]) -> str:
@@ -109,4 +106,4 @@ def _draw(axes: Axes, rows: pd.DataFrame, along: str, about: Any, top: float | N
             label += f", by {test}"
         axes.plot(x, rows["discovery"], color=MISS, label=label)
     axes.margins(x=0)
-    scale_axis(axes, x.to_numpy())
+    scale_parameter(axes, np.unique(x))

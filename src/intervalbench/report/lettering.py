@@ -1,0 +1,157 @@
+"""Text that fits: measured, wrapped, and placed where no other text is."""
+
+import re
+import textwrap
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator, NullLocator
+
+from ..method import Floats
+from .style import LINE, MUTED, SIZE
+
+_MOST_LINES = 8
+_HINTING = 1.08  # on a coarse raster, letters are up to this much wider than their outlines
+_GAPS = (7, 14, 22, 32, 44, 58, 75, 95, 120)  # points from a mark to its name
+_WAYS = ((1, 0), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1), (0, 1), (0, -1))
+
+
+@lru_cache(4096)
+def width_of(text: str, size: float = SIZE) -> float:
+    """In points, as every length here is."""
+    font = FontProperties(size=size)
+    lines = [text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n")]
+    return _HINTING * max(lines)
+
+
+def height_of(text: str) -> float:
+    return LINE * (text.count("\n") + 1)
+
+
+def wrapped(text: str, room: float) -> str:
+    """A word that is too long for a line may break after a bracket, an equals sign or a hyphen."""
+    lines = text = " ".join(text.split())
+    letters = int(1.2 * len(text) * room / max(width_of(text), 1))
+    while width_of(lines) > room and letters > 2:
+        marked = re.sub(rf"\S{{{letters + 1},}}", lambda word: re.sub("[(=_-]", "\\g<0>\v", word[0]), text)
+        lines = textwrap.fill(
+            marked,
+            letters,
+            max_lines=_MOST_LINES,
+            placeholder="…",
+            break_on_hyphens=False,
+            replace_whitespace=False,
+        ).replace("\v", "")
+        letters -= 1
+    return lines
+
+
+def number(value: float) -> str:
+    return f"{value:.10g}".replace("e+0", "e").replace("e-0", "e-").replace("-", "\N{MINUS SIGN}")
+
+
+class Ticks(Locator):
+    """As many as have room for their labels when drawn: round numbers, or `wanted` in order of preference."""
+
+    def __init__(self, wanted: Sequence[float] | None, text: Callable[[float], str], whole: bool) -> None:
+        self._wanted, self._text, self._whole = wanted, text, whole
+
+    def __call__(self) -> list[float]:
+        axis: Any = self.axis
+        low, high = sorted(axis.get_view_interval())
+        slack = 1e-9 * (high - low)
+        if self._wanted is not None:
+            return sorted(self._spaced([one for one in self._wanted if low - slack <= one <= high + slack]))
+        for bins in range(7, 0, -1):
+            values = MaxNLocator(bins, steps=[1, 2, 5, 10], integer=self._whole).tick_values(low, high)
+            inside = [round(one, 14) + 0.0 for one in values if low - slack <= one <= high + slack]
+            if len(kept := self._spaced(inside)) == len(inside):
+                break
+        return kept
+
+    def _spaced(self, values: list[float]) -> list[float]:
+        axis: Any = self.axis
+        size, flat = axis.majorTicks[0].label1.get_size(), axis is axis.axes.xaxis
+        *places, start, stop = axis.get_transform().transform(np.array([*values, *axis.get_view_interval()]))
+        scale = size_of(axis.axes)[0 if flat else 1] / abs(stop - start)
+        kept: list[tuple[float, float, float]] = []
+        for value, place in zip(values, places, strict=True):
+            half = (width_of(self._text(value), size) + size) / 2 if flat else 0.8 * size
+            if all(scale * abs(place - other) >= half + reach for _, other, reach in kept):
+                kept.append((value, place, half))
+        return [value for value, *_ in kept]
+
+
+def set_ticks(
+    axis: Any,
+    wanted: Sequence[float] | None = None,
+    text: Callable[[float], str] = number,
+    whole: bool = False,
+) -> None:
+    axis.set_major_locator(Ticks(wanted, text, whole))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: text(value)))
+    axis.set_minor_locator(NullLocator())
+
+
+def size_of(axes: Axes) -> Floats:
+    return np.asarray(axes.bbox.size * 72 / axes.figure.dpi)
+
+
+def name_points(axes: Axes, labels: Sequence[tuple[str, tuple[float, float]]]) -> bool:
+    """Each name takes the best free place near its mark. If one finds none, none is written."""
+    size, points = size_of(axes), 72 / axes.figure.dpi
+    marks = (axes.transData.transform([place for _, place in labels]) - axes.bbox.p0) * points
+    taken = [_box(mark, 5) for mark in marks]
+    taken += [(text.get_window_extent().get_points() - axes.bbox.p0) * points for text in axes.texts]
+    drawn = [line.get_window_extent() for line in axes.lines if len(line.get_xydata()) > 1]  # type: ignore[arg-type]
+    lines = [(box.padded(1).get_points() - axes.bbox.p0) * points for box in drawn]
+    ways = np.array([way for _, way in product(_GAPS, _WAYS)])
+    gaps = np.repeat(_GAPS, len(_WAYS))
+    offsets = ways * (gaps[:, None] - 3 * abs(ways[:, ::-1]))
+    chosen = {}
+    crowding = (np.linalg.norm(marks[:, None] - marks, axis=2) < 40).sum(axis=1)
+    for index in np.argsort(-crowding, kind="stable"):
+        text, mark = labels[index][0], marks[index]
+        half = np.array([width_of(text), height_of(text)]) / 2 + 0.5
+        boxes = np.array([_box(centre, half) for centre in mark + offsets + ways * half])
+        free = ~_meet(boxes, taken).any(axis=1) & ((boxes >= 0) & (boxes <= size)).all(axis=(1, 2))
+        if not free.any():
+            return False
+        steps = mark + offsets[:, None] * np.linspace(0.2, 1, 12)[:, None]
+        leaders = _meet(np.stack([steps, steps], axis=2).reshape(-1, 2, 2), taken[len(marks) :] or taken[:1])
+        crossed = leaders.reshape(len(gaps), -1).any(axis=1) & (gaps > _GAPS[0])
+        # Without a leader, a name that is as near to another mark would be read as that one's.
+        rivals = _meet(boxes, [_box(other, 11) for other in marks]).sum(axis=1) > 1
+        cost = gaps + 25 * _meet(boxes, lines).sum(axis=1) + 60 * crossed + 20 * rivals
+        chosen[index] = best = np.where(free, cost, np.inf).argmin()
+        taken.append(boxes[best])
+        lines += [_box(step, 1) for step in steps[best]]
+    leader = {"arrowstyle": "-", "color": MUTED, "linewidth": 0.5, "shrinkA": 0, "shrinkB": 4, "patchA": None}
+    for index, best in chosen.items():
+        across, up = ways[best]
+        axes.annotate(
+            *labels[index],
+            tuple(offsets[best]),
+            textcoords="offset points",
+            arrowprops=leader | {"relpos": (1 - ways[best]) / 2} if gaps[best] > _GAPS[0] else None,
+            ha=("center", "left", "right")[across],
+            va=("center", "bottom", "top")[up],
+            in_layout=False,
+        )
+    return True
+
+
+def _box(centre: Floats, half: Any) -> Floats:
+    return np.array([centre - half, centre + half])
+
+
+def _meet(boxes: Floats, others: Sequence[Floats]) -> Any:
+    """By box and other, whether the two overlap. A box is its lower left and upper right corners."""
+    own, other = boxes[:, None], np.reshape(others, (1, -1, 2, 2))
+    return ((own[:, :, 0] < other[:, :, 1]) & (own[:, :, 1] > other[:, :, 0])).all(axis=2)
