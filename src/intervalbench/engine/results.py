@@ -16,6 +16,7 @@ from .brackets import brackets_of
 from .measures import binomial_bounds
 from .names import DISPLAY_NAME, label_named
 from .sample import sample_of
+from .scales import LENGTH_SCALE
 from .singles import draws_of, outcomes_of
 from .tables import SUMMARY, WALKED, tabulate
 from .views import Views
@@ -71,9 +72,14 @@ class Results:
         return label_named(method, self.manifest)
 
     @property
+    def length_scales(self) -> dict[str, str]:
+        """By target, the name of the scale on which its lengths are measured, if that is not its own."""
+        return dict(self.manifest.get("length_scales", {}))
+
+    @property
     def key_columns(self) -> list[str]:
         """The columns of `summary` that say what a row is about."""
-        return [name for name in self.summary.columns if name not in (*SUMMARY, DISPLAY_NAME)]
+        return [name for name in self.summary.columns if name not in (*SUMMARY, DISPLAY_NAME, LENGTH_SCALE)]
 
     @property
     def parameters(self) -> list[str]:

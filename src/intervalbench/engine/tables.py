@@ -22,6 +22,7 @@ from .measures import (
 )
 from .names import with_names
 from .plan import Plan
+from .scales import on_length_scale, with_scales
 from .views import View, Views
 
 WALKED = ("summary", "differences", "failures", "diagnostics")  # one walk through the views can make them all
@@ -104,7 +105,7 @@ class Rows:
         columns |= {name: plan.scenarios.columns[name][scenario] for name in plan.scenarios.shown}
         for name, kind in (("target", "str"), ("side", "str"), ("level", "float64")):
             columns[name] = pd.Series([getattr(one, name) for one in plan.queries], dtype=kind).array[query]
-        return with_names(pd.DataFrame(columns | rest), plan.names)
+        return with_scales(with_names(pd.DataFrame(columns | rest), plan.names), plan.length_scales)
 
 
 class _Summary(Rows):
@@ -113,9 +114,12 @@ class _Summary(Rows):
         self._medians: dict[tuple[int, int, str], RunningMedian] = defaultdict(RunningMedian)
 
     def parts_of(self, view: View) -> Iterator[_Part]:
+        query, scaled_truth = self.plan.queries[view.query], view.truth
+        if view.origin is None:  # or else the ends are measured from the truth, on each scale
+            scaled_truth = on_length_scale(self.plan.problem, query.target, view.truth)
         for label in view.intervals:
             ends, weights = view.ends[label], view.weights
-            sums = sums_of(ends, view.truth, weights, self.plan.queries[view.query])
+            sums = sums_of(ends, view.truth, scaled_truth, weights, query)
             if view.whole:
                 median, error = medians_of(ends, weights, sums.kept)
             else:
