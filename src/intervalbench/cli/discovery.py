@@ -72,10 +72,10 @@ def sensitivity(
     from ..report import terminal
 
     if plot:
-        from ..report.distributions import plot_form
         from ..report.sensitivity_plot import plot_sensitivity
+        from ..report.style import plot_form, save_figure
 
-        ending = plot_form(plot)
+        plot_form(plot)  # a wrong ending is refused before the sums
     elif along:
         raise ValueError("--along describes a plot. Add --plot FILE.")
     _load(plugin)
@@ -84,7 +84,7 @@ def sensitivity(
         shared.named(method), problem, shared.levels(level), discovery_sigma, discovery_power, values
     )
     if plot:
-        plot.write_bytes(plot_sensitivity(frame, along).rendered(ending))
+        save_figure(plot_sensitivity(frame, along), plot)
     if frame.attrs["caveat"]:
         shared.note(frame.attrs["caveat"])
     shared.finish(frame, form, lambda: terminal.sensitivities(frame), failures)

@@ -65,14 +65,15 @@ def interval(
     asked = shared.plan(method, plugin, problem, level, target, side, seed, own_data=True)
     observations = observations_from(asked.problem, file, column, decimal, set_, y=y, w=w, m=m, b=b)
     if plot:
-        from ..report.distributions import save_distributions
+        from ..report.distributions import draw_distributions
+        from ..report.style import save_figure
 
         drawn = asked
         if not method:  # the method for users' own data may have no distribution, so the default ones join it
             usual = shared.plan(None, plugin, problem, level, target, side, seed)
             others = [one for one in usual.methods if one.label not in asked.labels]
             drawn = replace(asked, methods=(*asked.methods, *others))
-        save_distributions(drawn, observations.values, plot)
+        save_figure(draw_distributions(drawn, observations.values), plot)
     form = form or (Format.csv if file else Format.table)
     print_answers(answer(asked, observations), form, terminal.answers)
 

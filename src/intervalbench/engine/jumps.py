@@ -67,7 +67,9 @@ class Tracer:
             tables = list(self._tables(row, at, query))
             for way in (-np.inf, np.inf):
                 beside = np.nextafter(jumps, way)
-                places.append(at), truths.append(beside), heights.append(self._heights(tables, beside, query))  # type: ignore[func-returns-value]
+                places.append(at)
+                truths.append(beside)
+                heights.append(self._heights(tables, beside, query))
         every = np.concatenate(truths)
         order = np.argsort(every)
         order = order[(every[order] >= truth[0]) & (every[order] <= truth[-1])]
@@ -83,7 +85,9 @@ class Tracer:
 
     def _tables(self, row: Mapping[str, Any], places: Floats, query: Query) -> Iterator[tuple[Table, Ends]]:
         problem, left_out = self.views.problem, _LEFT_OUT * (1 - query.level)
-        for block in exact_blocks(problem, self._scenarios(row, places), None, left_out * (left_out > ROUNDING)):
+        for block in exact_blocks(
+            problem, self._scenarios(row, places), None, left_out * (left_out > ROUNDING)
+        ):
             table = block()
             job = Job(row["method"], query, table.data)
             self._budgets[job.label].spend(job)
@@ -93,7 +97,8 @@ class Tracer:
         part, total = np.zeros((2, len(truth)))
         for table, ends in tables:
             for weights in table.weights():
-                sums = sums_of(ends, truth[weights.scenarios], weights, query)
+                own = truth[weights.scenarios]
+                sums = sums_of(ends, own, own, weights, query)  # no length is read, so none is scaled
                 part[weights.scenarios] += getattr(sums, self.measure)
                 total[weights.scenarios] += sums.total
         return np.asarray(part / total)

@@ -55,7 +55,9 @@ class Curves:
             least=1.5 if across == 4 and shared else 1.9,
             margin=0.65 + 0.45 * bool(strict and along),
             rows=() if along else list(looks),
-            advice=f"There is one for each {listed(split)}. Select fewer, or give panels=[]." if split else "",
+            advice=f"There is one for each {listed(split)}. Select fewer, or give panels=[]."
+            if split
+            else "",
             sharex=bool(along) or shared,
             sharey=not along or shared,
         )
@@ -63,7 +65,9 @@ class Curves:
         sheet.title([self._name(part.iloc[0], split) for part in parts])
         drawn = [self._panel(one, part, lines, looks) for one, part in zip(sheet.axes, parts, strict=True)]
         for one, part in zip(sheet.axes, parts, strict=True):
-            alike = [own for own, other in zip(drawn, parts, strict=True) if set(other.level) == set(part.level)]
+            alike = [
+                own for own, other in zip(drawn, parts, strict=True) if set(other.level) == set(part.level)
+            ]
             self._scale(one, np.concatenate(alike), part["level"], shared or measure.is_share)
             if along:
                 self._scale_along(one, rows[along], sheet.room)
@@ -89,7 +93,10 @@ class Curves:
     def _thinned(self, split: list[str], lines: list[str]) -> pd.DataFrame:
         """Evenly spaced values of the parameters, if all would make too many panels or lines."""
         rows = self.selection.rows
-        for names, most in ((split, _MOST_PANELS), (lines, len(DASHES) if "method" in lines else _MOST_SHADES)):
+        for names, most in (
+            (split, _MOST_PANELS),
+            (lines, len(DASHES) if "method" in lines else _MOST_SHADES),
+        ):
             values = {name: rows[name].unique() for name in names if name not in ("method", "level")}
             counts = {name: len(own) for name, own in values.items()}
             most = max(1, most // rows["level"].nunique()) if "level" in names else most
@@ -164,13 +171,17 @@ class Curves:
         if results.replicates or self.measure.column not in JUMPING or along not in results.parameters:
             return None
         try:
-            self._tracer = getattr(self, "_tracer", None) or Tracer(results.replay(), along, self.measure.column)
+            self._tracer = getattr(self, "_tracer", None) or Tracer(
+                results.replay(), along, self.measure.column
+            )
             curve = self._tracer.curve(own.iloc[0].to_dict(), own[along].to_numpy())
         except (TooDear, Refusal, ValueError):  # too many outcomes, or their intervals are not stored
             self.notes["joined"] = "Straight lines between marks hide any jumps: these could not be computed."
             return None
         if curve:
-            self.notes["traced"] = "Curves are exact between the study's values too, and pass through their jumps."
+            self.notes["traced"] = (
+                "Curves are exact between the study's values too, and pass through their jumps."
+            )
         return curve
 
     def _band(self, rows: pd.DataFrame) -> tuple[Floats, Floats]:
@@ -199,7 +210,7 @@ class Curves:
     def _scale_along(self, axes: Axes, values: "pd.Series[Any]", room: float) -> None:
         axes.grid(True, axis="y")
         if self.along == "level" and 1 - values.max() < STRICT:
-            Measure("coverage", self.measure.side).scale(axes.xaxis, values, values)
+            Measure.of("coverage", self.selection).scale(axes.xaxis, values, values)
         elif pd.api.types.is_numeric_dtype(values):
             scale_parameter(axes, np.unique(values))
         else:

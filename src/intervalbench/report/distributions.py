@@ -61,7 +61,9 @@ def plot_distributions(
 
 
 @styled
-def draw_distributions(plan: Plan, observed: Mapping[str, Any], ax: Any = None, figwidth: float = WIDTH) -> Figure:
+def draw_distributions(
+    plan: Plan, observed: Mapping[str, Any], ax: Any = None, figwidth: float = WIDTH
+) -> Figure:
     problem, methods, query = plan.problem, plan.methods, plan.queries[0]
     data = problem.observe(observed)[0]
     if len(data) != 1:
@@ -115,7 +117,16 @@ def _panel(
             curve.set_label(f"{law.mass_at_zero:.1%} at 0")
             atoms.append(curve)
     if atoms:  # a legend finds the corner that the curves leave free
-        axes.add_artist(Legend(axes, atoms, [one.get_label() for one in atoms], handlelength=0, labelcolor="linecolor", fontsize=7.5))
+        axes.add_artist(
+            Legend(
+                axes,
+                atoms,
+                [one.get_label() for one in atoms],
+                handlelength=0,
+                labelcolor="linecolor",
+                fontsize=7.5,
+            )
+        )
     extent = [end for end in extent if np.isfinite(end)] or [0]
     margin = 0.04 * np.ptp(extent) or 1
     low, high = min(extent) - margin, max(extent) + margin
@@ -125,16 +136,17 @@ def _panel(
     axes.axhline(0, color=MUTED, linewidth=0.6)
     set_ticks(axes.yaxis, MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(0, top) if laws else [])
     for label, ends in found.items():
-        row, colour = -depth * top * (labels.index(label) + 1) / (len(labels) + 0.7), look(label, labels)["color"]
+        row, colour = (
+            -depth * top * (labels.index(label) + 1) / (len(labels) + 0.7),
+            look(label, labels)["color"],
+        )
         if ends.errors or ends.empty[0]:
             axes.text(
                 low + margin, row, "failed" if ends.errors else "empty", color=colour, va="center", fontsize=7
             )
         else:
             span = np.clip([ends.lower[0], ends.upper[0]], low - margin, high + margin)
-            axes.plot(
-                span, [row] * 2, "|-", color=colour, linewidth=2.2, markersize=6, solid_capstyle="butt"
-            )
+            axes.plot(span, [row] * 2, "|-", color=colour, linewidth=2.2, markersize=6, solid_capstyle="butt")
 
 
 def _distribution(method: Any, data: Data, query: Query) -> Distribution:

@@ -55,7 +55,7 @@ def plot_coverage(
     >>> ib.save_figure(ib.plot_coverage(results, along="b", measure="miss_low", q=2), "figure.pdf")
     """
     selection, along = _selected(result, along, where)
-    return Curves(selection, Measure.of(measure, selection.side), along).draw(panels, ax, figwidth)
+    return Curves(selection, Measure.of(measure, selection), along).draw(panels, ax, figwidth)
 
 
 @styled
@@ -92,8 +92,10 @@ def plot_length(
     >>> ib.save_figure(ib.plot_length(results, panels="method"), "figure.pdf")
     """
     selection, along = _selected(result, along, where)
-    infinite = selection.rows[np.isinf(selection.rows["length"])].groupby("method", sort=False)["infinite"].max()
-    shown = Measure.of(measure or ("median_length" if len(infinite) else "length"), selection.side)
+    infinite = (
+        selection.rows[np.isinf(selection.rows["length"])].groupby("method", sort=False)["infinite"].max()
+    )
+    shown = Measure.of(measure or ("median_length" if len(infinite) else "length"), selection)
     page = Curves(selection, shown, along).draw(panels, ax, figwidth)
     if len(infinite) and not measure:
         shares = infinite.rename(result.names).items()

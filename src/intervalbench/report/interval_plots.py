@@ -30,7 +30,9 @@ def _sample(result: Results, where: dict[str, Any]) -> tuple[Selection, pd.DataF
 
 
 @styled
-def plot_length_distribution(result: Results, *, ax: Any = None, figwidth: float = WIDTH, **where: Any) -> Figure:
+def plot_length_distribution(
+    result: Results, *, ax: Any = None, figwidth: float = WIDTH, **where: Any
+) -> Figure:
     """How each method's length varies with the data, in one scenario: by default the middle one.
 
     Parameters
@@ -51,7 +53,7 @@ def plot_length_distribution(result: Results, *, ax: Any = None, figwidth: float
     --------
     >>> import intervalbench as ib
     >>> results = ib.compare(["im", "wald"], q="0:4:1", exact=True)
-    >>> ib.plot_length_distribution(results).savefig("figure.pdf")
+    >>> ib.save_figure(ib.plot_length_distribution(results), "figure.pdf")
     """
     selection, sample, place = _sample(result, where)
     finite = sample[np.isfinite(sample["length"])]
@@ -112,7 +114,7 @@ def plot_zip(result: Results, *, ax: Any = None, figwidth: float = WIDTH, **wher
     --------
     >>> import intervalbench as ib
     >>> results = ib.compare(["im", "wald"], q="0:4:1", exact=True)
-    >>> ib.plot_zip(results, q=1).savefig("figure.pdf")
+    >>> ib.save_figure(ib.plot_zip(results, q=1), "figure.pdf")
     """
     selection, sample, place = _sample(result, where)
     ends = sample[["lower", "upper"]].to_numpy()
@@ -125,7 +127,9 @@ def plot_zip(result: Results, *, ax: Any = None, figwidth: float = WIDTH, **wher
     names = [result.names[method] for method in selection.methods]
     across = 5 if max(map(len, names)) > 15 or count > 6 else 6
     height, advice = 2.3 if count <= across and figwidth > 5 else 1.8, "There is one for each method."
-    sheet = Sheet(count, height, ax, figwidth, across=across, least=1, advice=advice, sharex=True, sharey=True)
+    sheet = Sheet(
+        count, height, ax, figwidth, across=across, least=1, advice=advice, sharex=True, sharey=True
+    )
     sheet.title(names)
     for one, (method, own) in zip(sheet.axes, sample.groupby("method", sort=False), strict=True):
         # Runs of one interval are drawn once: counts repeat, and the file stays small.

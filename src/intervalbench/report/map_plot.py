@@ -61,13 +61,16 @@ def plot_coverage_map(
     >>> ib.save_figure(ib.plot_coverage_map(results), "figure.pdf")
     """
     selection = Selection.of(result, where)
-    shown, (across, up) = Measure.of(measure, selection.side), _axes(selection, along)
+    shown, (across, up) = Measure.of(measure, selection), _axes(selection, along)
     rows, count = selection.rows.assign(shown=_values(selection, shown)), len(selection.methods)
     strict = bool(shown.allowance) and 1 - selection.level < STRICT
     columns = min(count, 4 if count in (4, 7, 8) or count > 9 else 3)
     sheet = Sheet(
         count,
-        min(1.5 if figwidth < 5 else {1: 3.6, 2: 2.6}.get(count, 5.5 / columns), 1.2 + 0.2 * rows[up].nunique()),
+        min(
+            1.5 if figwidth < 5 else {1: 3.6, 2: 2.6}.get(count, 5.5 / columns),
+            1.2 + 0.2 * rows[up].nunique(),
+        ),
         ax,
         figwidth,
         across=columns,
@@ -84,15 +87,23 @@ def plot_coverage_map(
     for one, (_, own) in zip(sheet.axes, rows.groupby("method", sort=False), strict=True):
         grid = own.groupby([up, across])["shown"].agg(worst).unstack().loc[values[up], values[across]]
         extent = *_cells(one.xaxis, values[across]), *_cells(one.yaxis, values[up])
-        image = one.imshow(grid, aspect="auto", interpolation="none", origin="lower", extent=extent, **colours)
+        image = one.imshow(
+            grid, aspect="auto", interpolation="none", origin="lower", extent=extent, **colours
+        )
         one.set_facecolor(_UNDECIDED)
         one.spines[:].set_visible(False)
     sheet.label(selection.axis_label(across), selection.axis_label(up))
     rest = [name for name in selection.varying if name not in (across, up)]
     name = f"{word} {shown.name} over {listed(rest)}" if rest else shown.name
     _colour_bar(sheet, image, name, shown, selection.level)
-    below = "below the level" if shown.column == "coverage" else "more than its share of what the level allows"
-    undecided = "A grey cell is past that, but within chance" if shown.allowance else "A grey cell has no finite value"
+    below = (
+        "below the level" if shown.column == "coverage" else "more than its share of what the level allows"
+    )
+    undecided = (
+        "A grey cell is past that, but within chance"
+        if shown.allowance
+        else "A grey cell has no finite value"
+    )
     return sheet.captioned(
         f"{name[0].upper()}{name[1:]}, for {selection.subject}.",
         f"Orange and red are {below}, however slightly, and blue is not." if shown.allowance else "",
@@ -135,13 +146,18 @@ def _colours(measure: Measure, level: float, values: "pd.Series[float]") -> dict
     misses = np.sort([0, allowed + ROUNDING, *(step for step in steps if step < 1), 1])
     edges, colours = measure.miss(misses), [*_BLUES[::-1], *_REDS][: len(misses) - 1]
     way = -1 if measure.higher_is_better else 1
-    return {"cmap": ListedColormap(colours[::way]), "norm": BoundaryNorm(edges[::way], len(colours), clip=True)}
+    return {
+        "cmap": ListedColormap(colours[::way]),
+        "norm": BoundaryNorm(edges[::way], len(colours), clip=True),
+    }
 
 
 def _colour_bar(sheet: Sheet, image: Any, name: str, measure: Measure, level: float) -> None:
     height = sheet.page.get_figheight() if sheet.own else size_of(sheet.axes[0])[1] / 72
     shrink = min(1, 3.5 / height)
-    bar = sheet.axes[0].figure.colorbar(image, ax=sheet.axes, aspect=7 * height * shrink, shrink=shrink, pad=0.02)
+    bar = sheet.axes[0].figure.colorbar(
+        image, ax=sheet.axes, aspect=7 * height * shrink, shrink=shrink, pad=0.02
+    )
     bar.set_label(wrapped(name, 55 * height * shrink))
     bar.ax.spines[:].set_visible(False)
     if measure.allowance:
@@ -153,12 +169,20 @@ def _colour_bar(sheet: Sheet, image: Any, name: str, measure: Measure, level: fl
 
 
 def _ordered(column: "pd.Series[Any]") -> Any:
-    return np.unique(column) if pd.api.types.is_numeric_dtype(column) else np.array(column.unique(), dtype=object)
+    return (
+        np.unique(column)
+        if pd.api.types.is_numeric_dtype(column)
+        else np.array(column.unique(), dtype=object)
+    )
 
 
 def _cells(axis: Any, values: Any) -> tuple[float, float]:
     """An even grid is drawn to scale. Any other gets a cell for each value, which its tick names."""
-    if len(values) > 6 and values.dtype != object and np.allclose(np.diff(values), step := values[1] - values[0], atol=0):
+    if (
+        len(values) > 6
+        and values.dtype != object
+        and np.allclose(np.diff(values), step := values[1] - values[0], atol=0)
+    ):
         return values[0] - step / 2, values[-1] + step / 2
     names = [value if isinstance(value, str) else short(value) for value in values]
     places = range(0, len(values), math.ceil(len(values) / 12))

@@ -22,7 +22,9 @@ _MEANS_AGREE = 0.01  # the bound is drawn if each mean over the grid is this nea
 
 
 @styled
-def plot_tradeoff(result: Results, *, measure: str | None = None, ax: Any = None, figwidth: float = WIDTH, **where: Any) -> Figure:
+def plot_tradeoff(
+    result: Results, *, measure: str | None = None, ax: Any = None, figwidth: float = WIDTH, **where: Any
+) -> Figure:
     """Mean length against worst coverage, with the bound on length where there is one.
 
     Parameters
@@ -45,11 +47,11 @@ def plot_tradeoff(result: Results, *, measure: str | None = None, ax: Any = None
     --------
     >>> import intervalbench as ib
     >>> results = ib.compare(["im", "wald"], q="0:4:1", exact=True)
-    >>> ib.plot_tradeoff(results).savefig("figure.pdf")
+    >>> ib.save_figure(ib.plot_tradeoff(results), "figure.pdf")
     """
     selection = Selection.of(result, where)
-    table, level = standings(selection).set_index("method"), selection.level
-    bound, shown = _bound(selection, table), Measure.of(measure or _ranked_length(table), selection.side)
+    table = standings(selection).set_index("method")
+    bound, shown = _bound(selection, table), Measure.of(measure or _ranked_length(table), selection)
     errors = selection.rows.assign(size_se=result.standard_errors[shown.column]).groupby("method")
     table["size"] = selection.rows.groupby("method")[shown.column].agg(lambda own: own.mean(skipna=False))
     table["size_se"] = pd.Series({method: error_of_mean(own, "size", selection) for method, own in errors})
@@ -72,7 +74,7 @@ def plot_tradeoff(result: Results, *, measure: str | None = None, ax: Any = None
     over = f" over {listed(selection.varying)}" if selection.varying else ""
     mean = f", averaged{over}" if over else ""
     sheet.label(f"worst coverage{over}" if over else "coverage", shown.name + mean)
-    logarithmic = _mark_level(axes, table["worst_coverage"], level, sheet.room)
+    logarithmic = _mark_level(axes, table["worst_coverage"], selection, sheet.room)
     if bound and shown.column == "length":
         axes.axhline(bound, color=MUTED, linewidth=0.8)
         text = wrapped(f"no method that is valid everywhere is below {bound:.4g}", sheet.room)
@@ -89,7 +91,8 @@ def plot_tradeoff(result: Results, *, measure: str | None = None, ax: Any = None
         f"Of the filled ones, the {'highest' if shown.higher_is_better else 'lowest'} is best.",
         "Bars are 95% Monte Carlo intervals." if result.replicates else "",
         LOGARITHMIC if logarithmic else "",
-        f"Left out for no finite value: {', '.join(left_out.rename(result.names).index)}." * bool(len(left_out)),
+        f"Left out for no finite value: {', '.join(left_out.rename(result.names).index)}."
+        * bool(len(left_out)),
     )
 
 
@@ -100,9 +103,10 @@ def _ranked_length(table: pd.DataFrame) -> str:
     return "median_length" if by_median else "length"
 
 
-def _mark_level(axes: Axes, worst: "pd.Series[float]", level: float, room: float) -> bool:
+def _mark_level(axes: Axes, worst: "pd.Series[float]", selection: Selection, room: float) -> bool:
     """The horizontal axis, with room for names on both sides. Returns whether it is logarithmic."""
-    logarithmic = Measure("coverage", "two-sided").scale(axes.xaxis, worst, level)
+    level = selection.level
+    logarithmic = Measure.of("coverage", selection).scale(axes.xaxis, worst, level)
     scale, text = axes.xaxis.get_transform(), "below the level"
     ends = [min(axes.dataLim.xmin, level), max(axes.dataLim.xmax, level), level, level - (1 - level) / 10]
     low, high, nominal, near = scale.transform(np.array(ends))
@@ -135,7 +139,15 @@ def _bound(selection: Selection, table: pd.DataFrame) -> float | None:
 
 
 @styled
-def plot_differences(result: Results, *, versus: str | None = None, measure: str | None = None, ax: Any = None, figwidth: float = WIDTH, **where: Any) -> Figure:
+def plot_differences(
+    result: Results,
+    *,
+    versus: str | None = None,
+    measure: str | None = None,
+    ax: Any = None,
+    figwidth: float = WIDTH,
+    **where: Any,
+) -> Figure:
     """Each method less `versus`, on the same data. By default that is the first method of the overview.
 
     Parameters
@@ -160,7 +172,7 @@ def plot_differences(result: Results, *, versus: str | None = None, measure: str
     --------
     >>> import intervalbench as ib
     >>> results = ib.compare(["im", "wald"], q="0:4:1", exact=True)
-    >>> ib.plot_differences(results).savefig("figure.pdf")
+    >>> ib.save_figure(ib.plot_differences(results), "figure.pdf")
     """
     selection = Selection.of(result, where)
     ranked = list(standings(selection)["method"])
@@ -174,7 +186,10 @@ def plot_differences(result: Results, *, versus: str | None = None, measure: str
         raise unknown("measure of paired differences", measure, measures)
     measures = {measure: measures[measure]} if measure else measures
     gaps, others = gaps_from(selection, versus), [method for method in ranked if method != versus]
-    names, advice = [result.names[method] for method in others], "Give a measure to draw only one." * (not measure)
+    names, advice = (
+        [result.names[method] for method in others],
+        "Give a measure to draw only one." * (not measure),
+    )
     sheet = Sheet(len(measures), 0.3, ax, figwidth, rows=names, advice=advice, sharey=True)
     for axes, column in zip(sheet.axes, measures, strict=True):
         for place, method in enumerate(others):

@@ -12,7 +12,7 @@ from ..laws import ROUNDING
 from ..messages import unknown
 from ..method import Floats
 from .lettering import number, set_ticks
-from .ranking import LENGTH_NAMES
+from .selection import Selection
 
 STRICT = 0.009  # a lower miss rate is read by its powers of ten
 LOGARITHMIC = "The scale is logarithmic in the miss rate, and linear where that is near 0."
@@ -38,16 +38,17 @@ class Measure:
 
     column: str
     side: str
+    length_name: str
 
     @classmethod
-    def of(cls, name: str, side: str) -> "Measure":
+    def of(cls, name: str, selection: Selection) -> "Measure":
         if name not in (*MEASURES, "power"):
             raise unknown("measure", name, (*MEASURES, "power"))
-        return cls("excludes_zero" if name == "power" else name, side)
+        return cls("excludes_zero" if name == "power" else name, selection.side, selection.length_name)
 
     @property
     def name(self) -> str:
-        return _NAMES[self.column].format(length=LENGTH_NAMES[self.side])
+        return _NAMES[self.column].format(length=self.length_name)
 
     @property
     def is_share(self) -> bool:
@@ -55,7 +56,9 @@ class Measure:
 
     @property
     def higher_is_better(self) -> bool:
-        return self.column in ("coverage", "excludes_zero") or (self.side == "lower" and "length" in self.column)
+        return self.column in ("coverage", "excludes_zero") or (
+            self.side == "lower" and "length" in self.column
+        )
 
     @property
     def allowance(self) -> float:
@@ -105,7 +108,9 @@ class Measure:
 def scale_parameter(axes: Axes, values: Floats) -> None:
     """Values that grow by factors get a logarithmic axis, with a place for 0 if it is among them."""
     positive = values[values > 0]
-    by_factors = len(positive) > 2 and values[0] >= 0 and np.median(positive) - positive[0] < np.ptp(positive) / 6
+    by_factors = (
+        len(positive) > 2 and values[0] >= 0 and np.median(positive) - positive[0] < np.ptp(positive) / 6
+    )
     wanted = [values[0], values[-1], *values[1:-1]] if len(values) <= (8 if by_factors else 5) else None
     if by_factors:
         if values[0] > 0:

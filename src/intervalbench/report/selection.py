@@ -100,9 +100,11 @@ class Selection:
     def subject(self) -> str:
         """Such as `95% intervals for q, at m=0.8`."""
         levels = listed([percent(level) for level in self.rows["level"].unique()])
-        kind = "intervals" if self.side == "two-sided" else f"{self.length_name}s"
+        kind = "intervals" if self.side == "two-sided" else f"{LENGTH_NAMES[self.side]}s"
         fixed = [name for name in self.parameters + self.coordinates if name not in self.varying]
-        return f"{levels} {kind} for {self.target}" + f", at {place_of(self.rows.iloc[0], fixed)}" * bool(fixed)
+        return f"{levels} {kind} for {self.target}" + f", at {place_of(self.rows.iloc[0], fixed)}" * bool(
+            fixed
+        )
 
     def look(self, method: str) -> dict[str, Any]:
         from .style import look  # which loads matplotlib

@@ -19,7 +19,9 @@ _BANDS = ["minus_2", "minus_1", "plus_1", "plus_2"]
 
 
 @styled
-def plot_sensitivity(expected: pd.DataFrame, along: str | None = None, ax: Any = None, figwidth: float = WIDTH) -> Figure:
+def plot_sensitivity(
+    expected: pd.DataFrame, along: str | None = None, ax: Any = None, figwidth: float = WIDTH
+) -> Figure:
     """The median expected limit, its bands of one and two sigma, and the signal needed for a discovery.
 
     Parameters
@@ -39,7 +41,7 @@ def plot_sensitivity(expected: pd.DataFrame, along: str | None = None, ax: Any =
     --------
     >>> import intervalbench as ib
     >>> expected = ib.sensitivity("profile", b=[1, 3, 10, 30], m=10)
-    >>> ib.plot_sensitivity(expected, along="b").savefig("figure.pdf")
+    >>> ib.save_figure(ib.plot_sensitivity(expected, along="b"), "figure.pdf")
     """
     if not isinstance(expected, pd.DataFrame) or "signal" not in expected.attrs or expected.empty:
         raise ValueError("Give the table that sensitivity returns, or some of its rows.")
@@ -69,8 +71,12 @@ def plot_sensitivity(expected: pd.DataFrame, along: str | None = None, ax: Any =
     sheet.title(titles)
     meaning = expected.attrs["meanings"].get(along, "").removeprefix("the ")
     sheet.label(f"{along} ({meaning})" if meaning else along, f"signal {expected.attrs['signal']}")
-    sheet.legend({str(line.get_label()): line for one in sheet.axes for line in one.get_legend_handles_labels()[0]})
-    return sheet.captioned("The median expected upper limit with no signal, and its bands of one and two sigma.")
+    sheet.legend(
+        {str(line.get_label()): line for one in sheet.axes for line in one.get_legend_handles_labels()[0]}
+    )
+    return sheet.captioned(
+        "The median expected upper limit with no signal, and its bands of one and two sigma."
+    )
 
 
 def _axis(expected: pd.DataFrame, along: str | None, keys: list[str]) -> str:

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from ..parameters import Number
 from .lettering import height_of, set_ticks, size_of, width_of, wrapped
-from .style import INK, LINE, SIZE, WIDTH, Figure
+from .style import INK, LINE, SIZE, Figure
 
 _FIGWIDTH = Number("the figure's width in inches", low=3, high=30)
 _PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False, "fontsize": SIZE}  # on a user's axes too
@@ -63,7 +63,9 @@ class Sheet:
 
     def _grid(self, count: int, sharex: Any, sharey: Any) -> list[Axes]:
         self.page.get_layout_engine().set(wspace=0.03, hspace=0.03 / self.down)
-        axes = list(self.page.subplots(self.down, self.across, squeeze=False, sharex=sharex, sharey=sharey).flat)
+        axes = list(
+            self.page.subplots(self.down, self.across, squeeze=False, sharex=sharex, sharey=sharey).flat
+        )
         for number, spare in enumerate(axes[count:], count):
             spare.remove()
             axes[number - self.across].tick_params(labelbottom=True)
@@ -125,7 +127,9 @@ def _given(ax: Any, count: int, advice: str) -> list[Axes]:
     if strays := [one for one in axes if not isinstance(one, Axes)]:
         raise ValueError(f"ax takes matplotlib axes, or a list of them, not a {type(strays[0]).__name__}.")
     if len(axes) != count:
-        needs = f"{count} panels, so ax needs {count} axes" if count > 1 else "one panel, so ax needs one axes"
+        needs = (
+            f"{count} panels, so ax needs {count} axes" if count > 1 else "one panel, so ax needs one axes"
+        )
         raise ValueError(f"This figure has {needs}, not {len(axes)}. {advice}".strip())
     return axes
 
