@@ -1,6 +1,6 @@
 """Lengths on a scale that a problem states, and how results say so."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,11 @@ def on_length_scale(problem: Problem, target: str, values: Floats | float) -> Fl
     if target not in problem.length_scales:
         return np.asarray(values)
     return problem.length_scales[target].function(np.clip(np.atleast_1d(values), *problem.extent(target)))
+
+
+def scale_names(problem: Problem, targets: Iterable[str]) -> dict[str, str]:
+    """The name of the length scale of each target that has one."""
+    return {one: problem.length_scales[one].name for one in targets if one in problem.length_scales}
 
 
 def with_scales(table: pd.DataFrame, scales: Mapping[str, str]) -> pd.DataFrame:
