@@ -91,7 +91,7 @@ def opens_a_file(call):
 
 def test_the_core_names_no_method_and_no_count():
     names = {*"ywqbm", *(name for problem in registry.problems() for name in registry.methods_for(problem))}
-    names -= {"calibrated", "poisson", "negative-binomial"}  # what calibration returns, and two laws
+    names -= {"calibrated", "tuned", "poisson", "negative-binomial"}  # what proofs return, and two laws
     found = {file.relative_to(SOURCE).as_posix(): named_in(file) & names for file in SOURCE.rglob("*.py")}
     # A released option, a released default, and a fact of format 1.
     released = {"cli/interval.py": {"b"}, "method.py": {"q"}, "study/stored.py": {"q"}}
@@ -99,7 +99,8 @@ def test_the_core_names_no_method_and_no_count():
 
 
 def test_every_public_function_and_class_has_a_full_docstring_and_is_in_the_manual():
-    manual = " ".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
+    written = [page for page in (ROOT / "docs").glob("*.md") if page.name != "reference.md"]
+    manual = " ".join(page.read_text(encoding="utf-8") for page in written)
     public = {name: getattr(module, name) for module in (intervalbench, testing) for name in module.__all__}
     assert [name for name in public if not re.search(rf"\b{name}\b", manual)] == []
     for name, thing in (public | intervalbench.shipped_classes()).items():
