@@ -1,8 +1,11 @@
 """Engines and start-up."""
 
+import os
+import subprocess
 import sys
+from tempfile import TemporaryDirectory
 
-from timing import Row, command, duration, in_draw_units, process_time, time_and_memory
+from timing import Row, command, duration, in_draw_units, process_time, time_and_memory, timed
 
 FAST = "['im', 'wald', 'profile']"
 # A job, its line of Python at a size, its usual size, and its target there in draw units.
@@ -36,6 +39,17 @@ JOBS = [
 ]
 
 
+def compiling(*commands):
+    """Seconds that the last command takes beyond its usual time, when no kernel has been kept yet."""
+    with TemporaryDirectory() as cache:
+        empty = os.environ | {"NUMBA_CACHE_DIR": cache}
+        times = [
+            timed(lambda name=name: subprocess.run(command(name), check=True, capture_output=True, env=empty))
+            for name in (*commands, commands[-1])
+        ]
+    return times[-2] - times[-1]
+
+
 def measure():
     for job, call, size, target in JOBS:
         (seconds, memory), (more_seconds, more_memory) = (
@@ -67,3 +81,10 @@ def measure():
             target,
             detail=f"{duration(ours)} against {duration(floor)}",
         )
+    # Half of 9 s and of 7 s, at 85 ms a draw unit.
+    for job, commands, target in (
+        ("compiling for a first `compare`", ["compare"], 53),
+        ("then for a first `worst-case`", ["compare", "worst-case"], 41),
+        ("for a `worst-case` with nothing before it", ["worst-case"], None),
+    ):
+        yield in_draw_units(job, min(compiling(*commands) for _ in range(2)), target)

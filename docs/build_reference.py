@@ -13,8 +13,9 @@ from intervalbench import testing
 PAGE = Path(__file__).with_name("reference.md")
 HEAD = """# Reference
 
-Every public function and class, from its docstring; `help(ib.compare)` adds a runnable example. `make reference` writes
-this page. `intervalbench COMMAND --help` lists a command's options, and `intervalbench methods` those of each method.
+Every public function and class, from its docstring; `help(ib.compare)` adds a runnable example.
+`intervalbench COMMAND --help` lists a command's options, and `intervalbench methods` those of each method.
+`make reference` writes this page.
 """
 # By the part of the package that defines a name.
 SECTIONS = {

@@ -1,17 +1,21 @@
 import shutil
 import subprocess
 import sys
+import sysconfig
+import venv
 import zipfile
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
+from manual_examples import ROOT, WALK, run_page, steps
+
+pytestmark = pytest.mark.slow
 
 
-@pytest.mark.slow
-def test_the_wheel_holds_every_file_and_runs_away_from_the_checkout(tmp_path):
-    copy, site = tmp_path / "copy", tmp_path / "site"
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """A wheel, and the files that it should hold."""
+    copy = tmp_path_factory.mktemp("copy")
     for folder in ("src", "methods"):
         shutil.copytree(
             ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__", "*.egg-info")
@@ -26,16 +30,36 @@ def test_the_wheel_holds_every_file_and_runs_away_from_the_checkout(tmp_path):
     }
     for file in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / file, copy)
-    subprocess.run(
-        [sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, copy],
-        check=True,
-        capture_output=True,
-    )
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        assert {name for name in wheel.namelist() if name.startswith("intervalbench/")} == expected
-        wheel.extractall(site)
-    code = "import intervalbench as ib, intervalbench.methods as m\n"
-    code += "print(m.__file__, ib.interval('wald', y=4, w=0, m=1))"
-    out = subprocess.check_output([sys.executable, "-c", code], cwd=site, text=True)
-    assert out.startswith(str(site))
-    assert "upper=7.9199" in out
+    subprocess.run([sys.executable, "-m", "build", "--wheel", copy], check=True, capture_output=True)
+    return next(copy.glob("dist/*.whl")), expected
+
+
+@pytest.fixture
+def installed(built, tmp_path):
+    """A Python that has the wheel, and borrows this environment's libraries."""
+    venv.create(tmp_path / "env", symlinks=True)
+    python = tmp_path / "env/bin/python"
+    pip = [sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", "--no-index", built[0]]
+    subprocess.run(pip, check=True, capture_output=True)
+    (site,) = tmp_path.glob("env/lib/*/site-packages")
+    (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    where = subprocess.check_output([python, "-c", "import intervalbench.methods as m; print(m.__file__)"])
+    assert where.decode().startswith(str(site))
+    return python
+
+
+def test_the_wheel_holds_every_file(built):
+    wheel, expected = built
+    with zipfile.ZipFile(wheel) as archive:
+        assert {name for name in archive.namelist() if name.startswith("intervalbench/")} == expected
+
+
+def test_the_walk_runs_from_the_wheel_in_an_empty_folder(installed, tmp_path):
+    assert not [step for step in steps(WALK) if "pandas" in step or "matplotlib" in step or "savefig" in step]
+    (folder := tmp_path / "empty").mkdir()
+    printed = run_page(WALK, installed, folder)
+    assert "1.254" in printed
+    assert "12.83" in printed
+    for table in ("proved", "coverage", "m-off-by-a-tenth"):
+        assert "Proposed" in (folder / f"{table}.tex").read_text()
+    assert (folder / "coverage.pdf").read_bytes().startswith(b"%PDF")
