@@ -5,7 +5,19 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from intervalbench import CountProblem, Data
+from intervalbench import CountProblem, Data, Floats, Number
+from intervalbench.limits import MAX_COUNT
+
+
+def successes(meaning: str) -> Number:
+    advice = "Give the count, not its share of the trials."
+    return Number(meaning, None, 0, MAX_COUNT, whole=True, if_fractional=advice)
+
+
+def posterior_variance(x: Floats, n: Floats) -> Floats:
+    """Of a chance with a uniform prior. Unlike the variance at x/n, it is not 0 at an edge."""
+    mean = (x + 1) / (n + 2)
+    return mean * (1 - mean) / (n + 3)
 
 
 class TrialsProblem(CountProblem):
@@ -22,10 +34,10 @@ class TrialsProblem(CountProblem):
         return dict(self._impossible(self.observe_many(values)[0]))
 
     def _impossible(self, data: Data) -> Iterator[tuple[int, str]]:
-        for successes, trials in self.trials.items():
-            x, n = getattr(data, successes), getattr(data, trials)
+        for count, trials in self.trials.items():
+            x, n = getattr(data, count), getattr(data, trials)
             for row in np.flatnonzero(x > n).tolist():
                 yield (
                     row,
-                    f"{successes} = {x[row]:.0f} successes cannot come from {trials} = {n[row]:.0f} trials.",
+                    f"{count} = {x[row]:.0f} successes cannot come from {trials} = {n[row]:.0f} trials.",
                 )

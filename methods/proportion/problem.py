@@ -5,21 +5,13 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
-from intervalbench.methods._numerics.trials import TrialsProblem
+from intervalbench.methods._numerics.trials import TrialsProblem, posterior_variance, successes
 from numpy.typing import ArrayLike
 
 from intervalbench import Binomial, CountLaw, Data, Number, Range, Scenario
 from intervalbench.limits import MAX_COUNT
 
 TRIALS = Number("the number of trials", 50, 1, MAX_COUNT, whole=True)
-SUCCESSES = Number(
-    "the number of successes",
-    None,
-    0,
-    MAX_COUNT,
-    whole=True,
-    if_fractional="Give the count, not its share of the trials.",
-)
 _QUICK_BOUND = 500  # trials: beyond them a length bound takes longer than most studies
 
 
@@ -28,7 +20,7 @@ class Proportion(TrialsProblem):
 
     name = "proportion"
     parameters: ClassVar = {"p": Number("the chance of success", 0.1, 0, 1), "n": TRIALS}
-    observed: ClassVar = {"x": SUCCESSES, "n": replace(TRIALS, default=None)}
+    observed: ClassVar = {"x": successes("the number of successes"), "n": replace(TRIALS, default=None)}
     trials: ClassVar = {"x": "n"}
     targets = ("p",)
     default_methods = ("clopper-pearson", "blaker", "im", "jeffreys", "wilson", "wald")
@@ -61,9 +53,7 @@ class Proportion(TrialsProblem):
         return "clopper-pearson"
 
     def noise(self, data: Data, target: str) -> ArrayLike:
-        """At least one success and one failure are allowed for, so that it is not 0 at an edge."""
-        estimate = (data.x + 1) / (data.n + 2)
-        return np.sqrt(estimate * (1 - estimate) / (data.n + 3))
+        return np.sqrt(posterior_variance(data.x, data.n))
 
     def conformance_checks(self) -> Sequence[Callable[[Any], None]]:
         from ._checks import CHECKS

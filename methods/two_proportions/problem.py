@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
-from intervalbench.methods._numerics.trials import TrialsProblem
+from intervalbench.methods._numerics.trials import TrialsProblem, posterior_variance, successes
 from numpy.typing import ArrayLike
 
 from intervalbench import Binomial, CountLaw, Data, Floats, LengthScale, Number, Range, Scenario
@@ -13,15 +13,6 @@ from intervalbench.limits import MAX_COUNT
 
 FIRST_TRIALS = Number("the trials in group 1", 20, 1, MAX_COUNT, whole=True)
 SECOND_TRIALS = replace(FIRST_TRIALS, meaning="the trials in group 2")
-
-SUCCESSES = Number(
-    "the successes in group 1",
-    None,
-    0,
-    MAX_COUNT,
-    whole=True,
-    if_fractional="Give the count, not its share of the trials.",
-)
 _QUICK_BOUND = 50  # trials in a group: beyond them a length bound takes longer than most studies
 EXTENTS = {"difference": (-1.0, 1.0), "ratio": (0.0, np.inf)}
 # Group 1 is the treated one, as in R's metafor (ai, n1i) and meta (event.e, n.e).
@@ -50,9 +41,9 @@ class TwoProportions(TrialsProblem):
         "n2": SECOND_TRIALS,
     }
     observed: ClassVar = {
-        "x1": SUCCESSES,
+        "x1": successes("the successes in group 1"),
         "n1": replace(FIRST_TRIALS, default=None),
-        "x2": replace(SUCCESSES, meaning="the successes in group 2"),
+        "x2": successes("the successes in group 2"),
         "n2": replace(SECOND_TRIALS, default=None),
     }
     trials: ClassVar = {"x1": "n1", "x2": "n2"}
@@ -90,6 +81,11 @@ class TwoProportions(TrialsProblem):
 
     def own_data_method(self, side: str) -> str:
         return "buehler"
+
+    def noise(self, data: Data, target: str) -> ArrayLike:
+        if target == "ratio":
+            return 0
+        return np.sqrt(posterior_variance(data.x1, data.n1) + posterior_variance(data.x2, data.n2))
 
     def conformance_checks(self) -> Sequence[Callable[[Any], None]]:
         from ._checks import CHECKS

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from ..count_problem import CountProblem
 from ..messages import number_text, unknown
 from ..method import Floats
 from ..parameters import Number
 from ..problem import Problem
+from ..registry.lookup import problems
 from .cells import UNIT_IN_HEADER, Cells
 from .rows import Observations
 from .sheet import Sheet
@@ -177,6 +179,18 @@ def _matches(
     return {role: [i for i in free if plain[i] in usual[role]] for role in roles} | chosen
 
 
+def _better_problems(header: list[str], problem: Problem) -> str:
+    """Headers that give all of another problem's data are a sign that it was meant."""
+    suited = [
+        other.name
+        for other in problems().values()
+        if isinstance(other, CountProblem)
+        and other.name != problem.name
+        and all(_matches(header, other, list(other.observed), {}).values())
+    ]
+    return f" These headers suit --problem {' or '.join(sorted(suited))}." if suited else ""
+
+
 def _choose(
     file: str,
     header: list[str],
@@ -203,6 +217,7 @@ def _choose(
             raise ValueError(
                 f"{problem.missing(name)} {file} has no such column ({usual}). {seen} "
                 f"Name one with --column {name}=HEADER, or give one value with --set {name}=VALUE."
+                + _better_problems(header, problem)
             )
         if len(rivals) > len(found[0]):
             raise ValueError(
