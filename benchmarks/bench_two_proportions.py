@@ -1,12 +1,14 @@
-"""Two proportions: proofs, and the closed forms."""
+"""Two proportions: proofs, and the closed forms. The many rows are 100,000, with groups of up to 5,000."""
 
-import numpy as np
-from timing import best_time, in_draw_units, speedup
+from functools import partial
 
 import intervalbench as ib
+from bench_peers import peer
+from timing import best_time, command, file_time, in_draw_units, process_time, speedup, two_proportions
 
 PROBLEM, SCORE = "two-proportions", "miettinen-nurminen"
 SUB_BOX = {"target": "ratio", "p1": ib.Range(0.01, 0.9), "p2": ib.Range(0.01, 0.6)}
+ROWS = two_proportions()
 
 
 def proof(method, n, **box):
@@ -14,21 +16,25 @@ def proof(method, n, **box):
     return best_time(lambda: repr(ib.worst_case(method, problem=PROBLEM, n1=n, n2=n, **box)))
 
 
-def measure():
-    from statsmodels.stats.proportion import confint_proportions_2indep
+def seconds(method, rows=ROWS, **asked):
+    return best_time(partial(ib.interval, method, problem=PROBLEM, **rows, **asked))
 
+
+def measure():
     for n, units in ((50, 10), (500, 500)):
         yield in_draw_units(f"worst case of `newcombe`, {n} a group", proof("newcombe", n), units)
     yield in_draw_units(f"`{SCORE}` for the ratio, 500 a group", proof(SCORE, 500, target="ratio"), None)
     yield in_draw_units("the same on a box away from the origin", proof(SCORE, 500, **SUB_BOX), None)
-    rng = np.random.default_rng(0)
-    n1, n2 = rng.integers(1, 5001, (2, 100_000))
-    rows = {"x1": rng.integers(n1 + 1), "n1": n1, "x2": rng.integers(n2 + 1), "n2": n2}
-
-    def intervals(method, **asked):
-        return best_time(lambda: ib.interval(method, problem=PROBLEM, **rows, **asked))
-
-    theirs = best_time(lambda: confint_proportions_2indep(*rows.values(), method="newcomb"))
-    yield speedup("`newcombe` on 100,000 rows, against statsmodels", intervals("newcombe"), theirs, None)
-    for target in ("difference", "ratio"):
-        yield in_draw_units(f"`{SCORE}` on those rows, {target}", intervals(SCORE, target=target), None)
+    for method in ("wald", "agresti-caffo", "newcombe"):
+        theirs = peer(f"statsmodels-difference-{method}") * len(ROWS["x1"])
+        yield speedup(f"`{method}` against statsmodels' array call", seconds(method), theirs, 1)
+    for method, target in (("wald", "ratio"), (SCORE, "ratio"), (SCORE, "difference")):
+        yield in_draw_units(f"`{method}` for the {target}, many rows", seconds(method, target=target), None)
+    for x, n in ((7, 34), (3 * 10**8, 10**9)):
+        one = seconds(SCORE, {"x1": x, "n1": n, "x2": x // 7, "n2": n})
+        yield in_draw_units(f"`{SCORE}`, one row of {n:,} a group", one, None)
+    for words in ("interval --x1 7 --n1 34 --x2 1 --n2 34", "worst-case --n1 50 --n2 50"):
+        whole = process_time(command(*words.split(), "--problem", PROBLEM, "--method", "newcombe"))
+        yield in_draw_units(f"command, `newcombe`: `{words}`", whole, None)
+    many = file_time(ROWS, PROBLEM, "--method", "newcombe")
+    yield in_draw_units("command, `newcombe`: a file of the many rows", many, None)

@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 
-from timing import GRID, MANY_ROWS, best_time, proportions, timed
+from timing import GRID, MANY_ROWS, best_time, proportions, timed, two_proportions
 
 Y, W, M = GRID["y"], GRID["w"], GRID["m"]
 # Slow peers get an even sample of the grid. Several fail on a zero count, so it has none.
@@ -154,6 +154,13 @@ def statsmodels_proportion(method):
     return best_time(lambda: proportion_confint(x, n, method=method)) / len(x)
 
 
+def statsmodels_difference(method):
+    from statsmodels.stats.proportion import confint_proportions_2indep
+
+    columns = two_proportions().values()
+    return best_time(lambda: confint_proportions_2indep(*columns, method=method)) / len(next(iter(columns)))
+
+
 PEERS = {
     "rolke": rolke,
     "rolke-efficiency": lambda: rolke("rolke_efficiency_grid"),
@@ -170,6 +177,9 @@ PEERS = {
     "statsmodels-wilson": lambda: statsmodels_proportion("wilson"),
     "statsmodels-jeffreys": lambda: statsmodels_proportion("jeffreys"),
     "statsmodels-clopper-pearson": lambda: statsmodels_proportion("beta"),
+    "statsmodels-difference-wald": lambda: statsmodels_difference("wald"),
+    "statsmodels-difference-agresti-caffo": lambda: statsmodels_difference("agresti-caffo"),
+    "statsmodels-difference-newcombe": lambda: statsmodels_difference("newcomb"),
     "statsmodels-scalar": lambda: best_time(lambda: statsmodels("wald", 5, 2)),
 }
 

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from functools import cache
@@ -22,6 +23,11 @@ def proportions(rows=100_000, most=5000):
     )
     possible = first <= second + 1
     return {"x": first[possible][:rows], "n": second[possible][:rows] + 1}
+
+
+def two_proportions():
+    first = proportions()
+    return {"x1": first["x"], "n1": first["n"], "x2": first["x"][::-1].copy(), "n2": first["n"][::-1].copy()}
 
 
 @dataclass(frozen=True)
@@ -87,6 +93,14 @@ def command(*words):
 def process_time(words, budget=4.0):
     cached = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # as after a user's first run
     return best_time(lambda: subprocess.run(words, check=True, capture_output=True, env=cached), budget)
+
+
+def file_time(columns, problem, *words):
+    """Seconds for `intervalbench interval` on a file of these counts."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "counts.csv")
+        np.savetxt(file, np.transpose([*columns.values()]), "%d", ",", header=",".join(columns), comments="")
+        return process_time(command("interval", file, "--problem", problem, *words))
 
 
 def time_and_memory(call):
