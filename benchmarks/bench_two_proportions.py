@@ -27,7 +27,7 @@ def measure():
     yield in_draw_units("the same on a box away from the origin", proof(SCORE, 500, **SUB_BOX), None)
     for method in ("wald", "agresti-caffo", "newcombe"):
         theirs = peer(f"statsmodels-difference-{method}") * len(ROWS["x1"])
-        yield speedup(f"`{method}` against statsmodels' array call", seconds(method), theirs, 1)
+        yield speedup(f"`{method}` against statsmodels' array call", seconds(method), theirs, 2)
     for method, target in (("wald", "ratio"), (SCORE, "ratio"), (SCORE, "difference")):
         yield in_draw_units(f"`{method}` for the {target}, many rows", seconds(method, target=target), None)
     for x, n in ((7, 34), (3 * 10**8, 10**9)):

@@ -1,9 +1,10 @@
-"""Both ends of an interval from a rule for the lower one, so that swapping the groups mirrors it exactly."""
+"""From the ends that a closed form gives to the intervals for the side that was asked."""
 
 from collections.abc import Callable
 
 import numpy as np
 from intervalbench.methods._numerics.chunks import in_chunks
+from intervalbench.methods._numerics.sides import for_side
 
 from intervalbench import Data, Floats, Intervals, Query
 
@@ -12,8 +13,13 @@ from .problem import EXTENTS
 LowerEnds = Callable[[Floats, Floats, Floats, Floats, float], Floats]  # of x1, n1, x2, n2 and z
 
 
+def intervals(ends: Floats, query: Query) -> Intervals:
+    """From the lower ends, then the upper ends. A limit's open end is the edge of the target's range."""
+    return Intervals(*for_side(ends[0], ends[1], query, *EXTENTS[query.target]))
+
+
 def mirrored(lower_ends: LowerEnds, data: Data, query: Query) -> Intervals:
-    """A one-sided limit reaches to the end of the target's range."""
+    """Both ends from a rule for the lower one, so that swapping the groups mirrors them exactly."""
     least, most = EXTENTS[query.target]
     lower, upper = np.full(len(data), least), np.full(len(data), most)
     if query.side != "upper":

@@ -1,14 +1,15 @@
 """Newcombe's hybrid score interval."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
-from intervalbench.methods._numerics.binomial import wilson_rows
+from intervalbench.methods._numerics.binomial import wilson_ends
 from intervalbench.methods._numerics.sides import ALL_SIDES
 
-from intervalbench import Data, Floats, IntervalMethod, Intervals, Query
+from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
 
-from ._ends import mirrored
+from ._ends import intervals
 from .problem import TwoProportions
 
 
@@ -34,10 +35,16 @@ class Newcombe(IntervalMethod):
     sides = ALL_SIDES
 
     def interval(self, data: Data, query: Query) -> Intervals:
-        return mirrored(_lower_ends, data, query)
+        return intervals(_differences(data.x1, data.n1, data.x2, data.n2, query.z), query)
 
 
-def _lower_ends(x1: Floats, n1: Floats, x2: Floats, n2: Floats, z: float) -> Floats:
-    p1, p2 = x1 / n1, x2 / n2
-    down, up = p1 - wilson_rows(x1, n1, z)[0], wilson_rows(x2, n2, z)[1] - p2
-    return p1 - p2 - np.sqrt(down * down + up * up)
+@kernel
+def _differences(x1s: Floats, n1s: Floats, x2s: Floats, n2s: Floats, z: float) -> Floats:
+    ends = np.empty((2, len(x1s)))
+    for row in range(len(x1s)):
+        p1, p2 = x1s[row] / n1s[row], x2s[row] / n2s[row]
+        lower1, upper1 = wilson_ends(x1s[row], n1s[row], z)
+        lower2, upper2 = wilson_ends(x2s[row], n2s[row], z)
+        ends[0, row] = max(p1 - p2 - math.sqrt((p1 - lower1) ** 2 + (upper2 - p2) ** 2), -1.0)
+        ends[1, row] = min(p1 - p2 + math.sqrt((upper1 - p1) ** 2 + (p2 - lower2) ** 2), 1.0)
+    return ends

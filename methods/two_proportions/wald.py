@@ -1,13 +1,14 @@
 """The estimate, plus and minus z standard errors."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from intervalbench.methods._numerics.sides import ALL_SIDES
 
-from intervalbench import Data, Floats, IntervalMethod, Intervals, Query
+from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
 
-from ._ends import mirrored
+from ._ends import intervals, mirrored
 from .problem import TwoProportions
 
 
@@ -36,7 +37,9 @@ class TwoProportionsWald(IntervalMethod):
     sides = ALL_SIDES
 
     def interval(self, data: Data, query: Query) -> Intervals:
-        return mirrored(_lower_ratio if query.target == "ratio" else _lower_difference, data, query)
+        if query.target == "ratio":
+            return mirrored(_lower_ratio, data, query)
+        return intervals(_differences(data.x1, data.n1, data.x2, data.n2, query.z, 0.0), query)
 
 
 @dataclass(frozen=True)
@@ -61,13 +64,19 @@ class AgrestiCaffo(IntervalMethod):
     sides = ALL_SIDES
 
     def interval(self, data: Data, query: Query) -> Intervals:
-        padded = Data(x1=data.x1 + 1, n1=data.n1 + 2, x2=data.x2 + 1, n2=data.n2 + 2)
-        return mirrored(_lower_difference, padded, query)
+        return intervals(_differences(data.x1, data.n1, data.x2, data.n2, query.z, 1.0), query)
 
 
-def _lower_difference(x1: Floats, n1: Floats, x2: Floats, n2: Floats, z: float) -> Floats:
-    variance = x1 * (n1 - x1) / (n1 * n1 * n1) + x2 * (n2 - x2) / (n2 * n2 * n2)
-    return x1 / n1 - x2 / n2 - z * np.sqrt(variance)
+@kernel
+def _differences(x1s: Floats, n1s: Floats, x2s: Floats, n2s: Floats, z: float, added: float) -> Floats:
+    """Each group gains `added` successes, and as many failures."""
+    ends = np.empty((2, len(x1s)))
+    for row in range(len(x1s)):
+        x1, n1, x2, n2 = x1s[row] + added, n1s[row] + 2 * added, x2s[row] + added, n2s[row] + 2 * added
+        estimate = x1 / n1 - x2 / n2
+        half = z * math.sqrt(x1 * (n1 - x1) / (n1 * n1 * n1) + x2 * (n2 - x2) / (n2 * n2 * n2))
+        ends[0, row], ends[1, row] = max(estimate - half, -1.0), min(estimate + half, 1.0)
+    return ends
 
 
 def _lower_ratio(x1: Floats, n1: Floats, x2: Floats, n2: Floats, z: float) -> Floats:

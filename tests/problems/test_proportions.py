@@ -70,7 +70,7 @@ def test_a_problems_names_are_options():
         0.5,
         1,
     ]
-    estimated = ("--problem", "estimated-background", "--y", 9, "--b-estimate", 3, "--b-error", 1)
+    estimated = ("--problem", "estimated-background", "--y", 9, "--b-estimate", 3, "--b-error", 1, "--method", "wald")
     assert run("interval", *estimated).status == 0
 
 
