@@ -19,6 +19,8 @@ MAX_JOBS = 1024  # local worker processes
 MAX_SPEC_LENGTH = 100_000
 
 MAX_NEYMAN_COUNT = 1000  # for optimal too, and for its q_max and b_max
+MAX_OPTIMAL_TRIALS = 100_000  # for one proportion
+MAX_OPTIMAL_GROUP = 200  # trials in each group, for a difference
 MAX_FELDMAN_COUSINS_COUNT = 10_000_000
 MAX_SUMMED_CLS_COUNT = 500_000  # for cls(asymptotic=False) with a measured background
 MAX_IM_DRAWS = 10_000_000

@@ -4,15 +4,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from intervalbench.methods._numerics.staircases import Chances, Spans
 
 from intervalbench import Floats, kernel
 from intervalbench.limits import MAX_NEYMAN_COUNT
 
 from ._poisson import cumulative, log_margin, window
-
-Counts = NDArray[np.int64]
-Spans = NDArray[np.uint64]  # unsigned, so that loops over them need no check for negative indices
 
 SIZE = MAX_NEYMAN_COUNT + 201  # counts in a table; the surplus keeps its edge away from those that are served
 _LEFT_OUT = 1e-4  # of the error rate, on each side of a window
@@ -37,6 +34,9 @@ class Grid(NamedTuple):
         """The length of the b axis that each background stands for."""
         edges = np.concatenate([self.b[:1], (self.b[1:] + self.b[:-1]) / 2, self.b[-1:]])
         return np.diff(edges)
+
+    def chances(self, on: Floats) -> Chances:
+        return Chances(on, self.off, self.span)
 
 
 def make_grid(m: float, error_rate: float) -> Grid:
@@ -78,15 +78,3 @@ def raise_signal(on: Floats, means: Floats, left_out: float) -> None:
         while y >= 0 and on[y, j] != 0:
             on[y, j] = 0.0
             y -= 1
-
-
-@kernel
-def rejection_probability(grid: Grid, on: Floats, low: Counts, high: Counts) -> Floats:
-    """At each background, the probability of the table's pairs with `y < low[w]` or `y > high[w]`."""
-    off, span = grid.off, grid.span
-    total = np.zeros(len(grid.b))
-    for w in range(SIZE):
-        first, beyond = low[w], high[w] + 1
-        for j in range(span[w, 0], span[w, 1]):
-            total[j] += off[w, j] * (on[first, j] + (on[SIZE, j] - on[beyond, j]))
-    return total

@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 from intervalbench.methods._numerics.likelihood import bounded_deviance
+from intervalbench.methods._numerics.staircases import Counts, Spans, rejection_probability, sum_over_points
 
 from intervalbench import Floats, kernel
 
-from ._grid import SIZE, Counts, Grid, Spans, on_table, rejection_probability
+from ._grid import SIZE, Grid, on_table
 
 _WEIGHT_OUTSIDE = 0.03  # the weight's density outside the box, against 1 inside
 _LEAST_PRICE = _WEIGHT_OUTSIDE / 100  # a slack constraint's price stops here, so that it can soon rise again
@@ -58,7 +59,7 @@ class CostOverGain:
         # Outside the box the half of a normal law below q = 0 sits at 0, which treats deficits as D(q) does.
         everywhere = on[1:] + np.sqrt(np.pi / 2) * deviation * np.diff(on, axis=0)
         weighted = _WEIGHT_OUTSIDE * self.width * everywhere + width_in_box * in_box
-        self.gain = _sum_over_backgrounds(grid.off, grid.span, np.ascontiguousarray(weighted.T))
+        self.gain = sum_over_points(grid.off, grid.span, np.ascontiguousarray(weighted.T))
 
         density = _WEIGHT_OUTSIDE + width_in_box / self.width
         self.log_price = np.log(density * deviation / (2 * grid.error_rate))  # a first guess, for a unit of b
@@ -83,23 +84,12 @@ class CostOverGain:
         grid = self.grid
         _move_edge(programme, self.low, -1)
         _move_edge(programme, self.high, 1)
-        rejected = rejection_probability(grid, programme.on, self.low, self.high)
+        rejected = rejection_probability(grid.chances(programme.on), self.low, self.high)
         allowed = self.allowed * programme.on[SIZE]  # the error rate, of the probability that is in the table
         excess = np.log((rejected + grid.left_out) / (allowed + grid.left_out))
         self.log_price = np.maximum(
             self.log_price + _STEP_SIZE * np.clip(excess, -1, 1), np.log(_LEAST_PRICE)
         )
-
-
-@kernel
-def _sum_over_backgrounds(off: Floats, span: Spans, weighted: Floats) -> Floats:
-    """`off @ weighted`, summed in one order however many threads a matrix library may have."""
-    gain = np.zeros((SIZE, SIZE))
-    for w in range(SIZE):
-        for j in range(span[w, 0], span[w, 1]):
-            for y in range(SIZE):
-                gain[w, y] += off[w, j] * weighted[j, y]
-    return gain
 
 
 @kernel

@@ -9,18 +9,18 @@ probability of rejection stays within the error rate on the whole cell, at every
 import math
 import threading
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Protocol
 
 import numpy as np
+from intervalbench.methods._numerics.staircases import Chances, Counts, move_inwards, read_ends, rejection_probability
 
 from intervalbench import Data, Floats, Intervals, kernel, track
 from intervalbench.limits import MAX_NEYMAN_COUNT
 
-from ._grid import SIZE, Counts, make_grid, on_table, raise_signal, rejection_probability
+from ._grid import SIZE, make_grid, on_table, raise_signal
 from ._limit import refuse_beyond
 from ._poisson import log_margin
-from ._staircases import list_candidates, make_monotone, reject
 
 _MOST_RISE = 3  # steps that the lower staircase may rise in one cell
 _HEAD_START = (
@@ -83,14 +83,8 @@ class Sweep:
         self.history: list[Counts] = []  # both staircases, for each cell so far
 
     def ends(self, y: Counts, w: Counts) -> Floats:
-        """From the cell where the upper staircase reaches a pair, to that where the lower one passes it."""
         self._extend(y, w)
-        edges, history, ends = cell_edges(), np.array(self.history), np.empty((2, len(y)))
-        for column in np.unique(w):
-            rows, (lows, highs) = w == column, history[:, :, column].T
-            ends[0, rows] = edges[np.searchsorted(highs, y[rows])]
-            ends[1, rows] = edges[np.searchsorted(lows, y[rows], side="right")]
-        return ends
+        return read_ends(cell_edges(), np.array(self.history), y, w)
 
     def _extend(self, y: Counts, w: Counts) -> None:
         """Add cells until the lower staircase has passed every one of these pairs."""
@@ -119,21 +113,18 @@ class Sweep:
         low_limit = np.minimum(low_limit, self.low + _MOST_RISE)
 
         self.high = np.minimum(high_limit + math.ceil(_HEAD_START * (right - left)), SIZE - 1)
-        slack = self._raise_upper_staircase(allowed)
-        candidates = list_candidates(self.low, low_limit, self.high, high_limit)
-        ranks = self.ordering.rank(right, self.on[1], candidates.y, candidates.w)
-        make_monotone(ranks, candidates)
-        queue = np.flatnonzero(ranks < np.inf)
-        queue = queue[np.argsort(ranks[queue], kind="stable")]
-        reject(grid, self.on, slack, self.low, self.high, candidates, queue)
+        ends = grid.chances(self.on[0]), grid.chances(self.on[1])
+        slack = self._raise_upper_staircase(ends, allowed)
+        rank = partial(self.ordering.rank, right, self.on[1])
+        move_inwards(ends, slack, (self.low, self.high), (low_limit, high_limit), rank)
         self.history.append(np.array([self.low, self.high], np.int16))
 
-    def _raise_upper_staircase(self, allowed: Floats) -> Floats:
+    def _raise_upper_staircase(self, ends: tuple[Chances, Chances], allowed: Floats) -> Floats:
         """Until no more than `allowed` is rejected. Returns the slack, at the cell's two ends."""
         grid, stride = self.grid, 1
         start, stop = grid.span.T
         while True:
-            slack: Floats = allowed - [rejection_probability(grid, on, self.low, self.high) for on in self.on]
+            slack: Floats = allowed - [rejection_probability(end, self.low, self.high) for end in ends]
             # Raise it at each w whose span holds a background with too much rejection.
             broken_before = np.append(0, np.cumsum((slack < 0).any(axis=0)))
             too_low = (broken_before[stop] > broken_before[start]) & (self.high < SIZE - 1)

@@ -6,12 +6,13 @@ from statistics import NormalDist
 
 import numpy as np
 from intervalbench.methods._numerics.likelihood import best_background, bounded_deviance
+from intervalbench.methods._numerics.staircases import Counts, rejection_probability
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
 from intervalbench.limits import MAX_NEYMAN_COUNT
 
 from ..problem import OnOff
-from ._grid import SIZE, Counts, Grid, rejection_probability
+from ._grid import SIZE, Grid
 from ._ratio import tail_start
 from ._sweep import construct
 
@@ -60,7 +61,7 @@ class _ProfilePValue:
         if self.cells % _CELLS_PER_SUM == 0:
             for k in range(1, _THRESHOLDS + 1):
                 _move_edges(self.low[k], self.high[k], grid.m, q, self.thresholds[k])
-                p_values = rejection_probability(grid, on, self.low[k], self.high[k])
+                p_values = rejection_probability(grid.chances(on), self.low[k], self.high[k])
                 self.log_p[k] = np.log(p_values + grid.left_out)
         self.cells += 1
         log_p = _interpolate(self.log_p, self.thresholds, grid.b, y, w, grid.m, q)

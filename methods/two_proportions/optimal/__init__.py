@@ -1,0 +1,1 @@
+"""The construction of nearly the least mean length, for a difference."""
