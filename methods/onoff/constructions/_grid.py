@@ -4,12 +4,13 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from intervalbench.methods._numerics.staircases import Chances, Spans
+from intervalbench.methods._numerics.acceptance import Chances, Spans
+from intervalbench.methods._numerics.count_laws import log_margin, window
 
 from intervalbench import Floats, kernel
 from intervalbench.limits import MAX_NEYMAN_COUNT
 
-from ._poisson import cumulative, log_margin, window
+from ._poisson import cumulative
 
 SIZE = MAX_NEYMAN_COUNT + 201  # counts in a table; the surplus keeps its edge away from those that are served
 _LEFT_OUT = 1e-4  # of the error rate, on each side of a window

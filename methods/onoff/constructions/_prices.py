@@ -13,8 +13,8 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from intervalbench.methods._numerics.acceptance import Counts, Spans, rejection_probability, sum_over_points
 from intervalbench.methods._numerics.likelihood import bounded_deviance
-from intervalbench.methods._numerics.staircases import Counts, Spans, rejection_probability, sum_over_points
 
 from intervalbench import Floats, kernel
 

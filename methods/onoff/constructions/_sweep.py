@@ -13,14 +13,20 @@ from functools import cache, lru_cache, partial
 from typing import Protocol
 
 import numpy as np
-from intervalbench.methods._numerics.staircases import Chances, Counts, move_inwards, read_ends, rejection_probability
+from intervalbench.methods._numerics.acceptance import (
+    Chances,
+    Counts,
+    move_inwards,
+    read_ends,
+    rejection_probability,
+)
+from intervalbench.methods._numerics.count_laws import log_margin
 
 from intervalbench import Data, Floats, Intervals, kernel, track
 from intervalbench.limits import MAX_NEYMAN_COUNT
 
 from ._grid import SIZE, make_grid, on_table, raise_signal
 from ._limit import refuse_beyond
-from ._poisson import log_margin
 
 _MOST_RISE = 3  # steps that the lower staircase may rise in one cell
 _HEAD_START = (

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
+from intervalbench.methods._numerics.acceptance import Counts, rejection_probability
 from intervalbench.methods._numerics.likelihood import best_background, bounded_deviance
-from intervalbench.methods._numerics.staircases import Counts, rejection_probability
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
 from intervalbench.limits import MAX_NEYMAN_COUNT

@@ -9,7 +9,7 @@ constant, and one margin serves both directions.
 import math
 
 import numpy as np
-from intervalbench.methods._numerics.staircases import Chances, Spans
+from intervalbench.methods._numerics.acceptance import Chances, Spans
 
 from intervalbench import Binomial, Floats
 
@@ -31,7 +31,9 @@ def probabilities(n1: int, n2: int, difference: float, positions: Floats) -> tup
     """Those of each group, at `[count, position]`."""
     p2 = positions * (1 - difference)
     p1 = np.minimum(p2 + difference, 1)
-    return Binomial(n1, p1).probabilities(np.arange(n1 + 1)), Binomial(n2, p2).probabilities(np.arange(n2 + 1))
+    return Binomial(n1, p1).probabilities(np.arange(n1 + 1)), Binomial(n2, p2).probabilities(
+        np.arange(n2 + 1)
+    )
 
 
 def chances_of(first: Floats, second: Floats) -> Chances:

@@ -8,7 +8,7 @@ Only arithmetic and square roots are used, summed in one order, so that every ma
 """
 
 import numpy as np
-from intervalbench.methods._numerics.staircases import sum_over_points
+from intervalbench.methods._numerics.acceptance import sum_over_points
 
 from intervalbench import Floats
 

@@ -8,7 +8,7 @@ import math
 from itertools import pairwise
 
 import numpy as np
-from intervalbench.methods._numerics.staircases import (
+from intervalbench.methods._numerics.acceptance import (
     Chances,
     Counts,
     move_inwards,
@@ -23,7 +23,9 @@ from ._prices import Prices
 
 # The shares of the error rate that the margins between positions, and across a cell, cost.
 _POSITION_MARGIN, _CELL_MARGIN = 5e-4, 2e-5
-_FEWEST_TRIALS = 100  # smaller groups take the cells of this many trials, since their ends are rounded to them
+_FEWEST_TRIALS = (
+    100  # smaller groups take the cells of this many trials, since their ends are rounded to them
+)
 _ROUNDING = 1e-12  # more than the error of any sum of probabilities here
 _PRICED_EVERY = 8  # positions
 _WARM_UP_STEPS = 200

@@ -188,5 +188,6 @@ def _survey(plan: Plan, rows: list[dict[str, Any]], box: Box, keys: list[str], n
     title = f"{box.problem.name}, over {describe(box.ranges) or 'points'}"
     failures = list(notes.failures.values())
     frame = with_scales(with_names(pd.DataFrame(rows), plan.names), plan.length_scales)
+    frame.attrs = {"keys": keys, "ranges": {name: [span.low, span.high] for name, span in box.ranges.items()}}
     remarks = [*scale_notes(plan.length_scales, plan.queries[0].side), *notes.remarks]
     return Survey(frame, title, keys, list(box.ranges), remarks, failures)
