@@ -7,6 +7,7 @@ import numpy as np
 from intervalbench.methods._numerics.chunks import in_chunks, rows_within
 from intervalbench.methods._numerics.likelihood import bounded_deviance, deficit_slope, deviance
 from intervalbench.methods._numerics.log_poisson import log_tail_ratio
+from intervalbench.methods._numerics.refusals import refuse_beyond
 from intervalbench.methods._numerics.roots import forward_difference, newton
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
@@ -14,7 +15,6 @@ from intervalbench.limits import MAX_SUMMED_CLS_COUNT
 
 from ._cls_sums import summed_limits
 from ._counts import ALL_PROBLEMS, BOTH_PROBLEMS, as_onoff, background_is_known
-from .constructions._limit import refuse_beyond
 
 _WORK_PER_CHUNK = 300  # rows times standard deviations of a count: about a tenth of a second
 

@@ -6,18 +6,24 @@ from functools import lru_cache
 
 import numpy as np
 from intervalbench.methods._numerics.beta import tail_and_density
+from intervalbench.methods._numerics.binomial import chance, chances
+from intervalbench.methods._numerics.refusals import refuse_beyond, refuse_tables
+from intervalbench.methods._numerics.roots import newton
 
-from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, Refusal, kernel, track
-from intervalbench.limits import MAX_OPTIMAL_TRIALS
+from intervalbench import Data, Floats, Intervals, Query, kernel, track
+from intervalbench.limits import MAX_OPTIMAL_TRIALS, MAX_OPTIMAL_TRIALS_IN_ALL
 
-from .problem import Proportion
+from ._shared import ProportionMethod
 
-_SPARE = 1e-7  # of the error rate, left for the rounding of the tails
+_LAST_STEP = 1e-6  # in standard deviations of the log odds; Newton's method then errs by about its square
+_SPARE = 1e-7  # of the error rate: more than the errors of those roots and of the tails
 _OUTWARDS = 1e-15  # more than the rounding of 1 - p
+
+Run = tuple[int, int, int, float]  # the trials, the first and last accepted counts, and the error rate
 
 
 @dataclass(frozen=True)
-class OptimalProportion(IntervalMethod):
+class OptimalProportion(ProportionMethod):
     """Guaranteed coverage for every p, at the least mean length for p uniform from 0 to 1.
 
     Under that weight all counts are equally probable, so each p accepts as few consecutive counts as hold the
@@ -36,17 +42,14 @@ class OptimalProportion(IntervalMethod):
     """
 
     name = "optimal"
-    problems = (Proportion.name,)
-    targets = ("p",)
+    sides = ("two-sided",)
 
     def interval(self, data: Data, query: Query) -> Intervals:
-        if (largest := data.n.max(initial=0)) > MAX_OPTIMAL_TRIALS:
-            raise Refusal(
-                f"{self.name} is limited to {MAX_OPTIMAL_TRIALS:,} trials, and here n reaches {largest:,.0f}. "
-                "Use clopper-pearson, which serves counts of this size."
-            )
+        sizes = np.unique(data.n[data.n <= MAX_OPTIMAL_TRIALS])
+        refuse_tables(MAX_OPTIMAL_TRIALS_IN_ALL, self.name, "blaker", sizes)
+        refuse_beyond(MAX_OPTIMAL_TRIALS, self.name, "blaker", n=data.n)
         ends = np.empty((2, len(data)))
-        for n in track(np.unique(data.n).tolist(), self.name):
+        for n in track(sizes.tolist(), self.name):
             rows = data.n == n
             ends[:, rows] = _table(int(n), 1 - query.level)[:, data.x[rows].astype(np.int64)]
         return Intervals(*ends)
@@ -66,52 +69,62 @@ def _sweep(n: int, error_rate: float) -> tuple[Floats, Floats]:
     """The p at which each count joins the run from `first` to `last`, and leaves it; or else 1/2.
 
     A run's probability has one peak in p. So a run that holds the level where it is taken up and where it is
-    given up holds it in between.
+    given up holds it in between. The sweep is in the log odds, up to 0.
     """
     joins, leaves = np.full(n + 1, 0.5), np.full(n + 1, 0.5)
-    joins[0], first, last, p = 0.0, 0, 0, 0.0
+    joins[0], first, last, log_odds = 0.0, 0, 0, -math.inf
     while True:
-        if first < last:
-            peak = max(_equally_probable(n - 1, first, last), p)  # of the run without its first count
-            if _miss(n, first + 1, last, peak) <= error_rate:
-                leaves[first] = p = _last_to_hold(n, first + 1, last, peak, p, error_rate)
+        if first < last and first + last < n:  # a shorter run may hold, without passing its mirror image
+            shorter = (n, first + 1, last, error_rate)
+            peak = max(_equally_probable(n - 1, first, last), log_odds)
+            if _excess(peak, shorter)[0] <= 0:
+                log_odds = _crossing(shorter, log_odds, peak, -1.0)
+                leaves[first] = chance(log_odds)
                 first += 1
                 continue
-        overtaken = max(_equally_probable(n, first, last + 1), p)  # by the run that is one count higher
-        if _miss(n, first, last, overtaken) > error_rate:
-            p = _last_to_hold(n, first, last, p, overtaken, error_rate)
-        elif overtaken < 0.5:
-            leaves[first] = p = overtaken
+        run = (n, first, last, error_rate)
+        overtaken = max(_equally_probable(n, first, last + 1), log_odds)  # by the run one count higher
+        if _excess(overtaken, run)[0] > 0:
+            log_odds = _crossing(run, log_odds, overtaken, 1.0)
+        elif overtaken < 0:
+            log_odds = overtaken
+            leaves[first] = chance(log_odds)
             first += 1
         else:
             return joins, leaves
         last += 1
-        joins[last] = p
+        joins[last] = chance(log_odds)
 
 
 @kernel
 def _equally_probable(n: int, one: int, other: int) -> float:
-    """The p at which a count of n trials is as probable as a higher one, or 1/2 if that comes first."""
+    """The log odds at which a count of n trials is as probable as a higher one, or 0 if that comes first."""
     if one + other >= n:
-        return 0.5
+        return 0.0
     log_ratio = math.lgamma(other + 1) + math.lgamma(n - other + 1)
     log_ratio -= math.lgamma(one + 1) + math.lgamma(n - one + 1)
-    return 1 / (1 + math.exp(-log_ratio / (other - one)))
+    return log_ratio / (other - one)
 
 
 @kernel
-def _miss(n: int, first: int, last: int, p: float) -> float:
-    below = tail_and_density(n - first + 1.0, float(first), 1 - p, p)[0] if first > 0 else 0.0
-    above = tail_and_density(last + 1.0, float(n - last), p, 1 - p)[0] if last < n else 0.0
-    return below + above
+def _excess(log_odds: float, run: Run) -> tuple[float, float]:
+    """The log of the chance of missing the run, over the error rate; and its slope."""
+    n, first, last, error_rate = run
+    p, rest = chances(log_odds)
+    below, fall = tail_and_density(n - first + 1.0, float(first), rest, p) if first > 0 else (0.0, 0.0)
+    above, rise = tail_and_density(last + 1.0, float(n - last), p, rest) if last < n else (0.0, 0.0)
+    return math.log((below + above) / error_rate), (rise - fall) / (below + above)
 
 
 @kernel
-def _last_to_hold(n: int, first: int, last: int, holds: float, fails: float, error_rate: float) -> float:
-    """By bisection, which unlike a faster search ends on the side where the run holds the level."""
-    while min(holds, fails) < (middle := (holds + fails) / 2) < max(holds, fails):
-        if _miss(n, first, last, middle) <= error_rate:
-            holds = middle
-        else:
-            fails = middle
-    return holds
+def _crossing(run: Run, low: float, high: float, sign: float) -> float:
+    """Where the run stops holding the level, or with a `sign` of -1 where it starts to."""
+    start = high if sign > 0 else low
+    return newton(_residual, (run, sign), start, low, high, _LAST_STEP / math.sqrt(run[2] + 1))
+
+
+@kernel
+def _residual(log_odds: float, arguments: tuple[Run, float]) -> tuple[float, float]:
+    run, sign = arguments
+    excess, slope = _excess(log_odds, run)
+    return sign * excess, sign * slope

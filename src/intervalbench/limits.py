@@ -20,8 +20,10 @@ MAX_JOBS = 1024  # local worker processes
 MAX_SPEC_LENGTH = 100_000
 
 MAX_NEYMAN_COUNT = 1000  # for optimal too, and for its q_max and b_max
-MAX_OPTIMAL_TRIALS = 100_000  # for one proportion
+MAX_OPTIMAL_TRIALS = 1_000_000  # for one proportion
+MAX_OPTIMAL_TRIALS_IN_ALL = 100_000_000  # over the distinct n of one call, each of which needs a table
 MAX_OPTIMAL_GROUP = 200  # trials in each group, for a difference
+MAX_OPTIMAL_GROUPS_IN_ALL = 10_000  # n1 + n2, over the distinct pairs of sizes of one call
 MAX_EXACT_TEST_TRIALS = 5000  # in a group, for chan-zhang and agresti-min
 MAX_FELDMAN_COUSINS_COUNT = 10_000_000
 MAX_SUMMED_CLS_COUNT = 500_000  # for cls(asymptotic=False) with a measured background

@@ -32,6 +32,8 @@ class Refusal(ValueError):
     ----------
     *args
         The message, as for any exception.
+    together : bool, default False
+        Whether the limit is on all the rows together. A file's rows are then not tried apart.
 
     Examples
     --------
@@ -39,6 +41,10 @@ class Refusal(ValueError):
     Traceback (most recent call last):
     intervalbench.method.Refusal: Counts are limited to 1,000.
     """
+
+    def __init__(self, *args: object, together: bool = False) -> None:
+        super().__init__(*args)
+        self.together = together
 
 
 class Data:

@@ -21,12 +21,12 @@ from intervalbench.methods._numerics.acceptance import (
     rejection_probability,
 )
 from intervalbench.methods._numerics.count_laws import log_margin
+from intervalbench.methods._numerics.refusals import refuse_beyond
 
 from intervalbench import Data, Floats, Intervals, kernel, track
 from intervalbench.limits import MAX_NEYMAN_COUNT
 
 from ._grid import SIZE, make_grid, on_table, raise_signal
-from ._limit import refuse_beyond
 
 _MOST_RISE = 3  # steps that the lower staircase may rise in one cell
 _HEAD_START = (

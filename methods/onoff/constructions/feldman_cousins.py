@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from intervalbench.methods._numerics.chunks import in_chunks, rows_within
 from intervalbench.methods._numerics.likelihood import bounded_deviance
+from intervalbench.methods._numerics.refusals import refuse_beyond
 
 from intervalbench import Data, Floats, IntervalMethod, Intervals, Query, kernel
 from intervalbench.limits import MAX_FELDMAN_COUSINS_COUNT
@@ -12,7 +13,6 @@ from intervalbench.limits import MAX_FELDMAN_COUSINS_COUNT
 from .._counts import BOTH_PROBLEMS, as_onoff
 from ..problem import KnownBackground
 from ._islands import highest_later_peak
-from ._limit import refuse_beyond
 from ._profile import hull_end
 from ._ratio import tail_start
 

@@ -2,38 +2,39 @@
 
 A difference d from 0 to 1 and a position t from 0 to 1 stand for `p2 = t (1 - d)` and `p1 = p2 + d`. Along
 either of them, each outcome's probability is a product of `n1 + n2` linear functions that are nowhere
-negative. So any event's probability is that of some randomized event on `Binomial(n1 + n2, d or t)`, times a
-constant, and one margin serves both directions.
+negative. So any event's probability is a sum of the terms of `Binomial(n1 + n2, d or t)` with factors of at
+least 0, and the margin of that one law serves both directions.
 """
 
 import math
+from itertools import pairwise
 
 import numpy as np
 from intervalbench.methods._numerics.acceptance import Chances, Spans
+from intervalbench.methods._numerics.count_laws import binomial_log_margin
 
 from intervalbench import Binomial, Floats
 
 
 def make_points(trials: int, margin: float) -> Floats:
-    """From 0 to 1. Between two of them, the log of an event's probability passes its larger end by `margin`.
-
-    That probability is `(1 - s)^trials` times a polynomial in the odds of s, whose log is convex in the log
-    odds. So a step h from s towards 1/2 needs at most `trials h^2 / (8 s (1 - s))`, and also at most
-    `trials h / (1 - s - h)`, which serves at 0.
-    """
+    """From 0 to 1, in steps whose `binomial_log_margin` is about `margin`."""
     points, share = [0.0], margin / trials
     while (s := points[-1]) < 0.5:
-        points.append(min(s + max(math.sqrt(8 * share * s * (1 - s)), share * (1 - s) / (1 + share)), 0.5))
+        points.append(min(s + max(math.sqrt(8 * share * s * (1 - s)), share), 0.5))
     return np.concatenate([points, 1 - np.array(points[-2::-1])])
+
+
+def largest_log_margin(trials: int, points: Floats) -> float:
+    """Between two of the points, the log of any event's probability passes its larger end by at most this."""
+    return max(binomial_log_margin(float(trials), *step) for step in pairwise(points.tolist()))
 
 
 def probabilities(n1: int, n2: int, difference: float, positions: Floats) -> tuple[Floats, Floats]:
     """Those of each group, at `[count, position]`."""
     p2 = positions * (1 - difference)
     p1 = np.minimum(p2 + difference, 1)
-    return Binomial(n1, p1).probabilities(np.arange(n1 + 1)), Binomial(n2, p2).probabilities(
-        np.arange(n2 + 1)
-    )
+    x1, x2 = np.arange(n1 + 1), np.arange(n2 + 1)
+    return Binomial(n1, p1).probabilities(x1), Binomial(n2, p2).probabilities(x2)
 
 
 def chances_of(first: Floats, second: Floats) -> Chances:

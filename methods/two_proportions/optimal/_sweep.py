@@ -18,23 +18,23 @@ from intervalbench.methods._numerics.acceptance import (
 
 from intervalbench import Floats, track
 
-from ._grid import chances_of, make_points, probabilities
+from ._grid import chances_of, largest_log_margin, make_points, probabilities
 from ._prices import Prices
 
 # The shares of the error rate that the margins between positions, and across a cell, cost.
 _POSITION_MARGIN, _CELL_MARGIN = 5e-4, 2e-5
-_FEWEST_TRIALS = (
-    100  # smaller groups take the cells of this many trials, since their ends are rounded to them
-)
+_FEWEST_TRIALS = 100  # smaller groups take the cells of this many trials, since ends are rounded to cells
 _ROUNDING = 1e-12  # more than the error of any sum of probabilities here
-_PRICED_EVERY = 8  # positions
-_WARM_UP_STEPS = 200
+_PRICED_EVERY = 8  # positions; prices only set the order, so a coarser grid serves them
+_WARM_UP_STEPS = 200  # at a difference of 0, where there is no earlier cell to take prices from
+_MOST_RISE = 2  # steps that the lower staircase may rise in one cell
 _MOST_LOW_COST = 1.3  # a low outcome stays rejected at all higher differences, so it must nearly pay now
 
 
 def make_table(n1: int, n2: int, error_rate: float) -> Floats:
     """The ends at `[end, x1, x2]`."""
-    sweep, edges = Sweep(n1, n2, error_rate), make_points(max(n1 + n2, _FEWEST_TRIALS), _CELL_MARGIN)
+    edges = make_points(max(n1 + n2, _FEWEST_TRIALS), _CELL_MARGIN)
+    sweep = Sweep(n1, n2, error_rate, edges)
     cells = track(pairwise(edges.tolist()), "cells of the difference", len(edges) - 1)
     history = np.array([sweep.add_cell(left, right) for left, right in cells])
     history = np.concatenate([n1 - history[::-1, ::-1, ::-1], history])
@@ -45,10 +45,12 @@ def make_table(n1: int, n2: int, error_rate: float) -> Floats:
 class Sweep:
     """The staircases of the latest cell. They start as their own mirror image, at a difference of 0."""
 
-    def __init__(self, n1: int, n2: int, error_rate: float) -> None:
+    def __init__(self, n1: int, n2: int, error_rate: float, edges: Floats) -> None:
         self.n1, self.n2 = n1, n2
         self.positions = make_points(n1 + n2, _POSITION_MARGIN)
-        self.allowed = error_rate * (1 - _POSITION_MARGIN - _CELL_MARGIN) - _ROUNDING
+        # The margins carry the guarantee from the grid to the whole square.
+        log_margin = largest_log_margin(n1 + n2, self.positions) + largest_log_margin(n1 + n2, edges)
+        self.allowed = error_rate * math.exp(-log_margin) - _ROUNDING
         count = len(self.positions)
         self.priced = np.unique(np.rint(np.linspace(0, count - 1, count // _PRICED_EVERY)).astype(np.int64))
         self.prices = Prices(len(self.priced), error_rate)
@@ -56,7 +58,7 @@ class Sweep:
 
         self.low, self.high = np.zeros(n2 + 1, np.int64), np.full(n2 + 1, n1)
         slack = np.full((2, count), self.allowed / 2)
-        self._move_inwards((self.chances, self.chances), slack, 0.0, self.low, self._estimates_to(0.0))
+        self._move_inwards((self.chances, self.chances), slack, self.low, self._estimates_to(0.0))
         self.low = n1 - self.high[::-1]
 
     def add_cell(self, left: float, right: float) -> Counts:
@@ -65,7 +67,7 @@ class Sweep:
         self._move_to(right, 1)
         ends = before, self.chances
         # An outcome is accepted in the cells that hold its estimate, so no interval is empty or a point.
-        low_limit = np.minimum(self._estimates_to(left, below=True) + 1, self.low + 2)
+        low_limit = np.minimum(self._estimates_to(left, below=True) + 1, self.low + _MOST_RISE)
         self.high = high_limit = np.maximum(self.high, self._estimates_to(right))
         while True:
             # The next layer of outcomes competes with the lower side for its place.
@@ -74,7 +76,7 @@ class Sweep:
             # Any excess left at the top is the lower tail's, which held before and falls with the difference.
             if slack.min() >= 0 or self.high[0] == self.n1:
                 break
-        self._move_inwards(ends, slack, left, low_limit, high_limit)
+        self._move_inwards(ends, slack, low_limit, high_limit)
         return np.array([self.low, self.high])
 
     def _move_to(self, difference: float, steps: int) -> None:
@@ -90,7 +92,7 @@ class Sweep:
         return np.minimum((np.arange(self.n2 + 1) * self.n1 + most) // self.n2, self.n1)
 
     def _move_inwards(
-        self, ends: tuple[Chances, Chances], slack: Floats, left: float, low_limit: Counts, high_limit: Counts
+        self, ends: tuple[Chances, Chances], slack: Floats, low_limit: Counts, high_limit: Counts
     ) -> None:
         def rank(x1: Counts, x2: Counts) -> Floats:
             costs = self.costs[x2, x1]

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from intervalbench.methods._numerics.refusals import refuse_beyond, refuse_tables
 
-from intervalbench import Data, IntervalMethod, Intervals, Query, Refusal, track
-from intervalbench.limits import MAX_OPTIMAL_GROUP
+from intervalbench import Data, IntervalMethod, Intervals, Query, track
+from intervalbench.limits import MAX_OPTIMAL_GROUP, MAX_OPTIMAL_GROUPS_IN_ALL
 
 from ..problem import TwoProportions
 from ._sweep import make_table
 
-_recent_table = lru_cache(maxsize=64)(make_table)
+_recent_table = lru_cache(maxsize=256)(make_table)
 
 
 @dataclass(frozen=True)
@@ -39,16 +40,14 @@ class OptimalDifference(IntervalMethod):
 
     def interval(self, data: Data, query: Query) -> Intervals:
         groups = np.array([[data.x1, data.n1], [data.x2, data.n2]], np.int64)
-        if (largest := groups.max(initial=0)) > MAX_OPTIMAL_GROUP:
-            raise Refusal(
-                f"{self.name} is limited to {MAX_OPTIMAL_GROUP} trials a group, and here one has {largest:,}. "
-                "Use buehler, which serves groups of this size."
-            )
         # One table serves both orders of the groups, so that swapping them changes only the sign.
         swapped = data.n1 < data.n2
         (x1, n1), (x2, n2) = np.where(swapped, groups[::-1], groups)
+        sizes = np.unique(np.column_stack([n1, n2])[n1 <= MAX_OPTIMAL_GROUP], axis=0)
+        refuse_tables(MAX_OPTIMAL_GROUPS_IN_ALL, self.name, "agresti-min", sizes.sum(axis=1))
+        refuse_beyond(MAX_OPTIMAL_GROUP, self.name, "buehler", n1=data.n1, n2=data.n2)
         ends = np.empty((2, len(data)))
-        for first, second in track(np.unique([n1, n2], axis=1).T.tolist(), self.name):
+        for first, second in track(sizes.tolist(), self.name):
             rows = (n1 == first) & (n2 == second)
             ends[:, rows] = _recent_table(first, second, 1 - query.level)[:, x1[rows], x2[rows]]
         return Intervals(*np.where(swapped, 0 - ends[::-1], ends))

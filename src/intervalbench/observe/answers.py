@@ -60,8 +60,9 @@ def evaluate_each(method: IntervalMethod, data: Data, query: Query) -> Intervals
     try:
         return evaluate(method, data, query)
     except Refusal as refusal:
-        if len(data) == 1:
-            return Intervals.failure(str(refusal))
+        if len(data) == 1 or refusal.together:
+            nothing = np.full(len(data), np.nan)
+            return Intervals(nothing, nothing, errors=str(refusal))
     half = len(data) // 2
     later = replace(query, first_row=query.first_row + half)
     return Intervals.concatenate(

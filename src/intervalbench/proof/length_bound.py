@@ -70,8 +70,8 @@ def length_bound(
     target : str, optional
         One that is linear in them.
     side : {"two-sided", "upper", "lower"}
-        For "upper", no valid limit has a lower mean. For "lower", none has a higher one. Negative limits
-        count as 0, so a target that the problem calls `signed` is refused.
+        For "upper", no valid limit has a lower mean. For "lower", none has a higher one. A limit under
+        the target's least value counts as that value, so a target that has none is refused.
 
     Returns
     -------
@@ -89,8 +89,8 @@ def length_bound(
     query = make_query(problem, level, target, side)
     if not isinstance(problem, CountProblem):
         raise ValueError(f"A length bound needs a problem of counts, which {problem.name} is not.")
-    if side != "two-sided" and query.target in problem.signed:
-        raise ValueError(f"The mean of a limit on {query.target} has no bound, since it is not cut at 0.")
+    if side != "two-sided" and problem.extent(query.target)[0] == -math.inf:
+        raise ValueError(f"The mean of a limit on {query.target} has no bound, since it has no least value.")
     if scale := problem.length_scales.get(query.target):
         raise ValueError(f"There is no length bound for {query.target}, which is measured on {scale.name}.")
     boxes = make_boxes(problem, parameters)
@@ -225,8 +225,9 @@ def _bound(box: Box, query: Query) -> tuple[float, float]:
 
     truth, error = _Truth.of(box, query.target), 1 - query.level
     low, high = box.edges(query.target)
+    least = box.problem.extent(query.target)[0]
     if query.side != "two-sided":
-        low, high = max(low, 0.0), max(high, 0.0)  # limits are measured from 0
+        low, high = max(low, least), max(high, least)  # limits are cut there
     # A lower limit that is the greatest truth with chance `error`, and otherwise the least, is valid.
     if (high == math.inf and query.side == "lower") or _is_blind(box, truth, query.side):
         return math.inf, 0.0
@@ -263,7 +264,7 @@ def _bound(box: Box, query: Query) -> tuple[float, float]:
         )
     # Outside those values, the box's own scenarios still keep the chance at the level on one side.
     if query.side == "upper":
-        return fine + query.level * values[0], abs(fine - coarse)
+        return least + fine + query.level * (values[0] - least), abs(fine - coarse)
     if query.side == "lower":
         return values[-1] - fine + error * (high - values[-1]), abs(fine - coarse)
     return fine, abs(fine - coarse)

@@ -174,9 +174,10 @@ def calibrations(survey: Survey) -> str:
     if (
         "length_bound" in frame and side != "lower"
     ):  # a rare huge lower limit is valid, so that bound is far off
-        columns["over bound"] = _figures(frame["mean_length"] / frame["length_bound"] - 1, "+.1%")
+        positive = frame["length_bound"].where(frame["length_bound"] > 0)  # a signed limit's need not be
+        columns["over bound"] = _figures(frame["mean_length"] / positive - 1, "+.1%")
         bounds = ", ".join(_lengths(frame.drop_duplicates(survey.keys)["length_bound"]))
-        notes.append(f"No method that is valid everywhere has a mean length under the bound: {bounds}.")
+        notes.append(f"No method that is valid everywhere has a mean {measure} under the bound: {bounds}.")
     return _page(frame, survey.keys, survey.title, columns, notes)
 
 
