@@ -24,16 +24,18 @@ def run(
     A second run computes only what is missing.
     """
     from ..report import terminal
+    from ..report.advice import sequels
     from ..report.verdicts import findings
     from ..study.run import run
 
     results = run(study, out, jobs=jobs, scheduler=scheduler)
 
     def answer() -> str:
-        paragraphs = findings(results).split("\n")
+        paragraphs = "\n\n".join([findings(results), *sequels(results)]).split("\n")
         return "".join(
             f"{textwrap.fill(text, terminal.WIDTH, break_on_hyphens=False)}\n" for text in paragraphs
         )
 
     shared.note(f"Wrote {out / 'report.html'}.")
-    shared.finish(results.summary, form, answer, terminal.failures(results))
+    in_proofs = results.worst_cases.attrs["failures"] if "box" in results.study else []
+    shared.finish(results.summary, form, answer, [*terminal.failures(results), *in_proofs])

@@ -116,6 +116,13 @@ class Results:
         """The `mean`, `min` and `max` of each named figure that a method reports beside its intervals."""
         return self.table("diagnostics")
 
+    @property
+    def worst_cases(self) -> pd.DataFrame:
+        """For a study with a box: its proved table, as `worst_case_table` gives it."""
+        if "worst_cases" not in self.tables:
+            raise ValueError("These results have no proofs. Give the study a [box], or use worst_case_table.")
+        return self.tables["worst_cases"]
+
     @cached_property
     def draws(self) -> pd.DataFrame:
         """A row for each replicate and method. The data are drawn again, so this needs the problem."""

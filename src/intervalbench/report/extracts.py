@@ -5,15 +5,23 @@ from typing import Any
 
 import pandas as pd
 
+from ..engine.names import with_names
 from ..engine.results import Results
 from ..engine.scales import with_scales
 from .bounds import distances
+from .paper import paper_table
 from .selection import selections
 from .standings import error_of_mean, gaps_from, overview, standings
 
 
 def report_tables(results: Results) -> dict[str, pd.DataFrame]:
     """The short tables of a report, by name: those that the study has data for."""
+
+    def named(table: pd.DataFrame) -> pd.DataFrame:
+        if table.empty:
+            return table
+        return with_scales(with_names(table, results.manifest.get("names", {})), results.length_scales)
+
     ranked = overview(results)
     dull = [] if ranked["failed"].any() else ["failed"]
     dull += [] if ranked["worst_at"].any() else ["worst_at", "share_below", "mean_coverage"]
@@ -24,10 +32,12 @@ def report_tables(results: Results) -> dict[str, pd.DataFrame]:
     dull += [] if results.replicates and hidden.any() else ["worst_at_most"]
     tables = {
         "overview": ranked.drop(columns=dull),
-        "bounds": distances(results),
-        "differences": with_scales(pd.DataFrame(_differences(results)), results.length_scales),
-        "diagnostics": _diagnostics(results),
-        "failures": _failures(results),
+        "paper": paper_table(results),
+        "worst_cases": results.tables.get("worst_cases", pd.DataFrame()),
+        "bounds": named(distances(results)),
+        "differences": named(pd.DataFrame(_differences(results))),
+        "diagnostics": named(_diagnostics(results)),
+        "failures": named(_failures(results)),
     }
     return {name: table for name, table in tables.items() if len(table)}
 

@@ -77,3 +77,11 @@ def markdown_text(text: str) -> str:
 def one_line(text: str) -> str:
     """A line break or another control character would end a row, or stop TeX."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
+
+
+def values_text(name: str, column: "pd.Series[Any]") -> str:
+    """The values that a parameter takes, or the ends of a long grid."""
+    values = column.unique()
+    if len(values) > 5 and pd.api.types.is_numeric_dtype(column):
+        return f"{name} from {values.min():g} to {values.max():g} ({len(values):,} values)"
+    return f"{name} = {', '.join(map(text_of, values))}"

@@ -10,16 +10,18 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..engine.results import Results
-from .cells import heading, is_figure, readable
+from .advice import advice, proofs
 from .digits import percent
 from .extracts import report_tables
 from .grid_plots import plot_coverage, plot_coverage_map, plot_length
 from .interval_plots import plot_length_distribution, plot_zip
+from .layout import values_text
+from .page_tables import PAGE_ROWS, Table, proved_table, scenario_table, table_of
 from .ranking import LENGTH_NAMES
 from .ranking_plots import plot_differences, plot_tradeoff
 from .reproduce import study_file
 from .selection import NoData, Selection, selections, text_of
-from .style import Figure, look
+from .style import Figure
 from .tables import SUFFIXES, format_table
 from .verdicts import caveats, verdict
 
@@ -32,7 +34,6 @@ FIGURES: dict[str, tuple[str, Callable[..., Figure]]] = {
     "zip": ("Zip plot", plot_zip),
     "differences": ("Paired differences", plot_differences),
 }
-_MOST_ROWS = 1000
 _TEMPLATES = Environment(
     loader=PackageLoader("intervalbench.report"),
     autoescape=True,
@@ -72,7 +73,7 @@ def figure_name(kind: str, selection: Selection) -> str:
 
 
 def report_files(results: Results, forms: tuple[str, ...] = ("pdf",)) -> dict[str, bytes]:
-    """Every file of the report, by its path in the study's folder."""
+    """Every file of the report, by its path in the study's folder. With no `forms`, the page links to none."""
     files: dict[str, bytes] = {}
     tables, sections = report_tables(results), []
     for name, table in tables.items():
@@ -89,18 +90,16 @@ def report_files(results: Results, forms: tuple[str, ...] = ("pdf",)) -> dict[st
                 {"name": name, "title": title, "caption": figure.caption, "svg": b64encode(svg).decode()}
             )
         sections.append(_answer(selection) | {"figures": shown})
-    summary = results.summary
-    if "infinite" in summary and not summary["infinite"].any():
-        summary = summary.drop(columns="infinite")
-    if len(summary) > _MOST_ROWS:
-        summary = summary.loc[(summary["coverage"] - summary["level"]).nsmallest(_MOST_ROWS).index]
     page = _TEMPLATES.get_template("report.html").render(
         study=results.study,
         facts=_facts(results),
         sections=sections,
-        tables={name: _cells(table, results) for name, table in tables.items()},
-        summary=_cells(summary.drop(columns="side"), results),
+        linked=bool(forms),
+        tables=_tables(tables, results),
+        proved=proved_table(results) if "box" in results.study else None,
+        scenarios=scenario_table(results),
         rows=len(results.summary),
+        page_rows=PAGE_ROWS,
         study_file=study_file(results),
         versions=results.manifest.get("versions", {}),
     )
@@ -114,30 +113,31 @@ def _figures(selection: Selection) -> Iterator[tuple[str, str, Figure]]:
 
 
 def _answer(selection: Selection) -> dict[str, Any]:
-    title = f"{selection.target} at {percent(selection.level)}"
-    return {"title": title, "verdict": list(verdict(selection)), "caveats": list(caveats(selection))}
+    return {
+        "title": f"{selection.target} at {percent(selection.level)}",
+        "verdict": list(verdict(selection)),
+        "proofs": list(proofs(selection)),
+        "advice": advice(selection),
+        "caveats": list(caveats(selection)),
+    }
 
 
 def _facts(results: Results) -> list[str]:
-    study, side = results.study, results.study["side"]
-    facts = [study["problem"], "two-sided intervals" if side == "two-sided" else f"{LENGTH_NAMES[side]}s"]
-    for name in study["scenarios"]:
-        values = results.summary[name].unique()
-        if len(values) > 5 and is_figure(results.summary[name]):
-            facts.append(f"{name} from {values.min():g} to {values.max():g} ({len(values):,} values)")
-        else:
-            facts.append(f"{name} = {', '.join(map(text_of, values))}")
+    study = results.study
     return [
-        *facts,
+        study["problem"],
+        "two-sided intervals" if study["side"] == "two-sided" else f"{LENGTH_NAMES[study['side']]}s",
+        *(values_text(name, results.summary[name]) for name in study["scenarios"]),
         f"{results.replicates:,} replicates, seed {study['seed']}" if results.replicates else "exact sums",
     ]
 
 
-def _cells(table: pd.DataFrame, results: Results) -> dict[str, Any]:
-    methods, columns = results.study["methods"], readable(table)
-    low = results.below_level[table.index] if "miss_low" in table else [False] * len(table)
+def _tables(tables: dict[str, pd.DataFrame], results: Results) -> dict[str, Table]:
+    """The paper's table is only linked, and the proved one has its own layout."""
     return {
-        "columns": [{"name": heading(name), "figure": is_figure(table[name])} for name in columns],
-        "rows": list(zip(zip(*columns.values(), strict=True), table["method"], low, strict=True)),
-        "colours": {method: look(method, methods)["color"] for method in methods},
+        name: table_of(
+            table, results, also=["verdict"] * (name == "overview"), explained=name != "differences"
+        )
+        for name, table in tables.items()
+        if name not in ("paper", "worst_cases")
     }

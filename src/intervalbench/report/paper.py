@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..engine.results import FALLS_SHORT, Results
+from ..engine.scales import scale_notes
 from ..messages import unknown
 from .selection import Selection, selections
 
@@ -120,6 +121,8 @@ def _remarks(result: Results, shown: pd.DataFrame, every: pd.DataFrame) -> Itera
             yield f"{which} on exact sums, so a simulated coverage may lie on the other side of the level."
         if not shown["exact"].all():
             yield "A simulation shows a shortfall at one-sided p < 0.01, and never that a level is held."
+    scales = {name: scale for name, scale in result.length_scales.items() if name in set(shown["target"])}
+    yield from scale_notes(scales, result.study["side"])
     if failed := methods(shown[shown["failed"] > 0]):
         yield f"A failure counts as a miss, and has no length: there were some for {failed}."
     if len(shown) < len(every):

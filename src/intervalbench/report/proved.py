@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..engine.names import shown_by_name
+from ..engine.scales import LENGTH_SCALE
 from ..laws import ROUNDING
 from .cells import heading, is_figure, readable, texts
 from .digits import bound_text, coverage_digits, coverage_text
@@ -21,7 +22,7 @@ _HEADINGS = {
     "miss_bound": "Proved at most",
     "holds": "Level proved",
 }
-_LABELS = ("calibrated", "tuned")  # long, and the other columns say the same
+_LEFT_OUT = ("calibrated", "tuned", LENGTH_SCALE)  # the other columns or the notes say the same
 
 
 def is_proved_table(table: pd.DataFrame) -> bool:
@@ -40,7 +41,7 @@ def proved_layout(table: pd.DataFrame, about: Mapping[Any, Any]) -> Layout:
 
     columns = {name: texts(table[name], ".10g") for name in [*varying, "method"]}
     figures = readable(table) | _proved(table)
-    for name in table.columns.drop([*keys, *ranged, "method", *_LABELS], errors="ignore"):
+    for name in table.columns.drop([*keys, *ranged, "method", *_LEFT_OUT], errors="ignore"):
         # An option's value keeps its digits, since the proof is of that value.
         known = name.endswith(("coverage", "length", "bound", "miss")) if isinstance(name, str) else False
         columns[name] = figures[name] if known else texts(table[name], ".10g")
@@ -53,15 +54,16 @@ def proved_layout(table: pd.DataFrame, about: Mapping[Any, Any]) -> Layout:
         [[(headings.get(name, heading(name).capitalize()), 1) for name in columns]],
         [[cell or NONE for cell in row] for row in zip(*columns.values(), strict=True)],
         [name == "near" or is_figure(table[name]) for name in columns],
-        title_of(
-            constant,
-            *(f"{value_text(low)} ≤ {name} ≤ {value_text(high)}" for name, (low, high) in ranges.items()),
-        ),
+        title_of(constant, *range_texts(ranges)),
         np.flatnonzero((table[varying] != table[varying].shift()).any(axis=1)).tolist()
         if table["method"].nunique() > 1
         else (),
     )
     return Layout([panel], [*_notes(table), *about.get("remarks", ()), *about.get("failures", ())])
+
+
+def range_texts(ranges: Mapping[str, list[float]]) -> list[str]:
+    return [f"{value_text(low)} ≤ {name} ≤ {value_text(high)}" for name, (low, high) in ranges.items()]
 
 
 def _wanted(table: pd.DataFrame) -> "pd.Series[float]":

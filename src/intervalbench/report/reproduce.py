@@ -15,7 +15,7 @@ def study_file(results: Results) -> str:
 
     scenarios = study.pop("scenarios")
     study |= {"problem": marked(study["problem"]), "methods": list(map(marked, study["methods"]))}
-    tables = {"scenarios": scenarios}
+    tables = {"scenarios": scenarios} | ({"box": study.pop("box")} if "box" in study else {})
     if results.manifest.get("names"):
         shown = (json.dumps(name, ensure_ascii=False) for name in results.names.values())
         tables["methods"] = dict(zip(shown, study.pop("methods"), strict=True))

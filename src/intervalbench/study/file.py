@@ -11,11 +11,12 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from ..engine.compare import TITLE
 from ..engine.plan import Plan, make_plan, make_queries
-from ..engine.scenarios import make_scenarios
+from ..engine.scenarios import Scenarios, make_scenarios
 from ..limits import MAX_FILE_BYTES
 from ..messages import unknown
 from ..registry.discovery import Source
 from ..registry.lookup import get_problem
+from .box import check_box, grid_over, whole_box
 
 
 def _as_list(value: Any) -> Any:
@@ -43,9 +44,10 @@ class Study(BaseModel):
     exact: bool = False
     seed: int = 0
     scenarios: dict[str, Any] = {}
+    box: dict[str, Any] | None = None
 
     def plan(self, plugins: Iterable[Source] = ()) -> Plan:
-        """The plan, or its complaint under the key that caused it."""
+        """The plan, or its complaint under the key that caused it. A box is filled in."""
         with _under("problem"):
             problem = get_problem(self.problem)
         asked = {}
@@ -65,7 +67,14 @@ class Study(BaseModel):
                 plugins=plugins,
             )
         with _under("scenarios"):
-            scenarios = make_scenarios(problem, self.scenarios)
+            scenarios = (
+                make_scenarios(problem, self.scenarios) if self.scenarios or self.box is None else Scenarios()
+            )
+        if self.box is not None:
+            with _under("box"):
+                self.box = whole_box(problem, self.box, self.scenarios)
+                check_box(plan, self.box)
+                scenarios = scenarios or make_scenarios(problem, grid_over(problem, self.box))
         with _under("replicates"):
             return plan.over(scenarios, self.replicates, self.exact)
 

@@ -1,6 +1,6 @@
 """From a study to its folder of results."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from numbers import Integral
 from pathlib import Path
@@ -15,7 +15,9 @@ from ..engine.tables import WALKED
 from ..limits import MAX_JOBS
 from ..proof.length_bound import length_bound
 from ..registry import lookup as registry
+from ..report.advice import advice_of
 from ..report.bounds import bounds_of
+from .box import worst_cases
 from .file import Study, read_study
 from .folder import INTERVALS, MANIFEST, claimed, manifest_text, replace_files
 from .keys import Dependencies, digest, versions_used
@@ -83,6 +85,8 @@ def run_study(
         study.problem, study.methods = cloudpickle.loads(parcel)
         plan, versions = study.plan(plugins if with_plugins else ()), versions_used(sources, parcel)
         manifest = manifest_of(plan, study.title, study.scenarios, home) | {"versions": versions}
+        if study.box is not None:
+            manifest["study"]["box"] = study.box
         if scheduler:
             sources.read_ahead()
         with open_workers(plan, sources, versions, int(jobs), scheduler) as workers, claimed(out):
@@ -104,9 +108,15 @@ def _computed(
         code = runner.problem_key, sorted(Dependencies(sources).now(runner.local_problem).items())
 
         def stored_bound(problem: Any, **box: Any) -> float:
-            return store.bound(digest((code, box)), partial(length_bound, problem=problem, **box))
+            return store.kept("bounds", digest((code, box)), partial(length_bound, problem=problem, **box))
+
+        def stored_proof(label: str, asked: object, prove: Callable[[], str]) -> str:
+            return store.kept("proofs", digest((code, runner.method_keys[label], asked)), prove)
 
         bounds_of(results, stored_bound)
+        if "box" in results.study:
+            results.tables["worst_cases"] = worst_cases(plan, results.study["box"], stored_proof)
+        advice_of(results)
         results.table("sample")
         results.tables["fingerprints"] = fingerprints_of(results.replay())
     return results

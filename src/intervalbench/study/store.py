@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -17,11 +17,13 @@ CREATE TABLE IF NOT EXISTS pieces (key TEXT, first INTEGER, layout TEXT, numbers
 CREATE INDEX IF NOT EXISTS by_key ON pieces (key, first);
 CREATE TABLE IF NOT EXISTS editions (key TEXT PRIMARY KEY, identity TEXT, dependencies TEXT);
 CREATE TABLE IF NOT EXISTS bounds (key TEXT PRIMARY KEY, bound REAL);
+CREATE TABLE IF NOT EXISTS proofs (key TEXT PRIMARY KEY, proof TEXT);
 """
 _RECORD = """
 INSERT INTO editions VALUES (?, ?, ?)
 ON CONFLICT (key) DO UPDATE SET dependencies = json_patch(dependencies, excluded.dependencies)
 """
+_Kept = TypeVar("_Kept", float, str)
 
 
 class Store:
@@ -86,14 +88,15 @@ class Store:
         places = [-1, *np.linspace(0, len(rows) - 1, count).round().astype(int).tolist()] if rows else []
         return [(key, self._piece(row)) for row, key in dict.fromkeys(rows[place] for place in places)]
 
-    def bound(self, key: str, compute: Callable[[], float]) -> float:
-        """A length bound takes seconds, so it is kept too."""
-        for (bound,) in self._select("bound FROM bounds WHERE key = ?", key):
-            return float(bound)
-        bound = compute()
+    def kept(self, table: Literal["bounds", "proofs"], key: str, compute: Callable[[], _Kept]) -> _Kept:
+        """A length bound or a proof takes seconds, so it is kept too."""
+        value: _Kept
+        for _, value in self._select(f"* FROM {table} WHERE key = ?", key):
+            return value
+        value = compute()
         with self.opened() as connection, connection:
-            connection.execute("INSERT INTO bounds VALUES (?, ?)", (key, bound))
-        return bound
+            connection.execute(f"INSERT INTO {table} VALUES (?, ?)", (key, value))
+        return value
 
     def _select(self, query: str, value: object) -> list[Any]:
         with self.opened() as connection:
