@@ -24,7 +24,7 @@ def run(
     A second run computes only what is missing.
     """
     from ..report import terminal
-    from ..report.advice import sequels
+    from ..report.advice import failures_in_box, sequels
     from ..report.verdicts import findings
     from ..study.run import run
 
@@ -37,5 +37,4 @@ def run(
         )
 
     shared.note(f"Wrote {out / 'report.html'}.")
-    in_proofs = results.worst_cases.attrs["failures"] if "box" in results.study else []
-    shared.finish(results.summary, form, answer, [*terminal.failures(results), *in_proofs])
+    shared.finish(results.summary, form, answer, [*terminal.failures(results), *failures_in_box(results)])

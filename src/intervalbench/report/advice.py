@@ -25,6 +25,10 @@ def sequels(results: Results) -> Iterator[str]:
             yield " ".join(sentences)
 
 
+def failures_in_box(results: Results) -> list[str]:
+    return list(results.worst_cases.attrs["failures"]) if "box" in results.study else []
+
+
 def _proved_rows(selection: Selection) -> pd.DataFrame:
     table = selection.results.worst_cases
     return table[(table["target"] == selection.target) & (table["level"] == selection.level)]

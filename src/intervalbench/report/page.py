@@ -10,7 +10,7 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..engine.results import Results
-from .advice import advice, proofs
+from .advice import advice, failures_in_box, proofs
 from .digits import percent
 from .extracts import report_tables
 from .grid_plots import plot_coverage, plot_coverage_map, plot_length
@@ -97,6 +97,7 @@ def report_files(results: Results, forms: tuple[str, ...] = ("pdf",)) -> dict[st
         linked=bool(forms),
         tables=_tables(tables, results),
         proved=proved_table(results) if "box" in results.study else None,
+        failed_in_box=failures_in_box(results),
         scenarios=scenario_table(results),
         rows=len(results.summary),
         page_rows=PAGE_ROWS,

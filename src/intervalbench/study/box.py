@@ -4,23 +4,26 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import chain, product, repeat
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..engine.jobs import Evaluator, Job
 from ..engine.names import with_names
-from ..engine.plan import Plan, require_tabled
-from ..engine.scales import with_scales
-from ..method import IntervalMethod, Query
+from ..engine.plan import Plan, require_tabled, require_truth
+from ..engine.scales import LENGTH_SCALE, with_scales
+from ..engine.scenarios import Scenarios, make_scenarios
+from ..method import Data, IntervalMethod, Intervals, Query
 from ..problem import Problem
 from ..proof.box import make_boxes, ranges_in
 from ..proof.search import proof_blocks
 from ..proof.tables import survey_worst_cases
-from ..proof.worst_case import proof_gap
+from ..proof.worst_case import boxes_for, proof_gap
 
-_FIRST_POINTS, _OTHER_POINTS = 11, 3  # along each range, in a study that gives no scenarios
+_FIRST_POINTS, _OTHER_POINTS = 11, 5  # along each range, in a study that gives no scenarios
+_Prove = Callable[[], str]
 
 
 def whole_box(problem: Problem, box: Mapping[str, Any], scenarios: Mapping[str, Any]) -> dict[str, Any]:
@@ -29,20 +32,40 @@ def whole_box(problem: Problem, box: Mapping[str, Any], scenarios: Mapping[str, 
     A box that names none of the parameters with a default range means those ranges.
     """
     default = getattr(problem, "default_box", {})
+    for name in default:
+        if isinstance(pair := box.get(name), list) and len(pair) == 2:
+            low, high = pair
+            raise ValueError(
+                f'{name} = {pair} could be a range or two points. Write "{low}:{high}" or "{low},{high}".'
+            )
     values = {**default, **scenarios, **(box if box.keys() & default.keys() else {**default, **box})}
     ranges = ranges_in(problem, values)
-    return {
-        name: str(ranges[name]) if name in ranges else np.array(value).tolist()
-        for name, value in values.items()
-    }
+    plain = {name: np.array(value).tolist() for name, value in values.items() if name not in ranges}
+    for name in default:
+        if np.shape(plain.get(name)) == (2,):
+            plain[name] = ",".join(map(str, plain[name]))
+    return {name: str(ranges[name]) if name in ranges else plain[name] for name in values}
 
 
-def grid_over(problem: Problem, box: Mapping[str, Any]) -> dict[str, Any]:
-    """Scenarios that span a box."""
-    grids: dict[str, Any] = {}
-    for name, span in ranges_in(problem, box).items():
-        grids[name] = np.linspace(span.low, span.high, _OTHER_POINTS if grids else _FIRST_POINTS)
-    return {**box, **grids}
+def scenarios_over(plan: Plan, box: Mapping[str, Any]) -> Scenarios:
+    """A grid that spans a box. It stays off the edges if a target has no value there, as 0/0 has none."""
+    ranges = ranges_in(plan.problem, box)
+
+    def grid(inner: slice) -> Scenarios:
+        counts = chain([_FIRST_POINTS], repeat(_OTHER_POINTS))
+        axes = {
+            name: np.linspace(span.low, span.high, count)[inner]
+            for (name, span), count in zip(ranges.items(), counts, strict=False)
+        }
+        return make_scenarios(plan.problem, {**box, **axes})
+
+    scenarios = grid(slice(None))
+    try:
+        for query in plan.queries:
+            require_truth(plan.problem, scenarios, query.target)
+    except ValueError:
+        return grid(slice(1, -1))
+    return scenarios
 
 
 def check_box(plan: Plan, box: Mapping[str, Any]) -> None:
@@ -60,28 +83,47 @@ def check_box(plan: Plan, box: Mapping[str, Any]) -> None:
 
 
 def worst_cases(
-    plan: Plan, box: Mapping[str, Any], kept: Callable[[str, object, Callable[[], str]], str]
+    plan: Plan, box: Mapping[str, Any], evaluator: Evaluator, kept: Callable[[str, object, _Prove], str]
 ) -> pd.DataFrame:
     """The table of `worst-case`. Each method's rows for each query are `kept` by their label and question."""
     parts = []
-    for query, method in product(plan.queries, plan.methods):
-        if not method.randomized:
+    for query, label in product(plan.queries, plan.labels):
+        if label not in plan.randomized:
             asked = query.problem, query.target, query.side, float(query.level), sorted(box.items())
-            parts.append(json.loads(kept(method.label, asked, partial(_proved, plan, method, query, box))))
+            prove = partial(_proved, plan, _Stored(label, evaluator), query, box)
+            parts.append(json.loads(kept(label, asked, prove)))
     rows = [row for rows in zip(*(part["rows"] for part in parts), strict=True) for row in rows]
     table = with_scales(with_names(pd.DataFrame(rows), plan.names), plan.length_scales)
-    left_out = [
-        f"{plan.names.get(label, label)} is randomized, so it has no proof." for label in plan.randomized
-    ]
     table.attrs = parts[0]["attrs"] | {
         name: list(dict.fromkeys(text for part in parts for text in part["attrs"][name]))
         for name in ("remarks", "failures")
     }
-    table.attrs["remarks"] += left_out
+    table.attrs["remarks"] += [
+        f"{plan.names.get(label, label)} is randomized, so it has no proof." for label in plan.randomized
+    ]
     return table
 
 
-def _proved(plan: Plan, method: IntervalMethod, query: Query, box: Mapping[str, Any]) -> str:
+class _Stored(IntervalMethod):
+    """A method as the study has it, so that a proof's intervals are shared, resumed and checked again too."""
+
+    def __init__(self, label: str, evaluator: Evaluator) -> None:
+        self._label, self.evaluator = label, evaluator
+
+    @property
+    def label(self) -> str:
+        return self._label
+
+    def interval(self, data: Data, query: Query) -> Intervals:
+        return self.evaluator([Job(self.label, query, data)])[0]
+
+
+def _proved(plan: Plan, method: _Stored, query: Query, box: Mapping[str, Any]) -> str:
     """As JSON, which keeps every digit. Display names are left out, since a later run may change them."""
-    table = survey_worst_cases(replace(plan, methods=(method,), queries=(query,), names={}), box).table()
-    return json.dumps({"rows": table.to_dict("records"), "attrs": table.attrs})
+    plan = replace(plan, methods=(method,), queries=(query,), names={})
+    # Computed first: inside the proof, an error that should stop the run would count as the method's miss.
+    for one in boxes_for(plan, box):
+        method.interval(one.outcomes(), query)
+    table = survey_worst_cases(plan, box).table()
+    columns = [name for name in table if name != LENGTH_SCALE]
+    return json.dumps({"rows": table[columns].to_dict("records"), "attrs": table.attrs})

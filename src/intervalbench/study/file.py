@@ -16,7 +16,7 @@ from ..limits import MAX_FILE_BYTES
 from ..messages import unknown
 from ..registry.discovery import Source
 from ..registry.lookup import get_problem
-from .box import check_box, grid_over, whole_box
+from .box import check_box, scenarios_over, whole_box
 
 
 def _as_list(value: Any) -> Any:
@@ -74,7 +74,7 @@ class Study(BaseModel):
             with _under("box"):
                 self.box = whole_box(problem, self.box, self.scenarios)
                 check_box(plan, self.box)
-                scenarios = scenarios or make_scenarios(problem, grid_over(problem, self.box))
+                scenarios = scenarios or scenarios_over(plan, self.box)
         with _under("replicates"):
             return plan.over(scenarios, self.replicates, self.exact)
 

@@ -115,7 +115,7 @@ def _computed(
 
         bounds_of(results, stored_bound)
         if "box" in results.study:
-            results.tables["worst_cases"] = worst_cases(plan, results.study["box"], stored_proof)
+            results.tables["worst_cases"] = worst_cases(plan, results.study["box"], runner, stored_proof)
         advice_of(results)
         results.table("sample")
         results.tables["fingerprints"] = fingerprints_of(results.replay())
