@@ -34,6 +34,7 @@ from .proof.calibration import calibrate as calibrate
 from .proof.length_bound import length_bound as length_bound
 from .proof.tables import calibration_table as calibration_table
 from .proof.tables import worst_case_table as worst_case_table
+from .proof.tuning import tune as tune
 from .proof.worst_case import worst_case as worst_case
 from .registry.functions import from_function as from_function
 from .registry.lookup import load_plugin as load_plugin
@@ -41,16 +42,17 @@ from .registry.lookup import shipped_classes as shipped_classes
 from .registry.specs import parse_spec as parse_spec
 from .report.distributions import plot_distributions as plot_distributions
 from .report.grid_plots import plot_coverage as plot_coverage
-from .report.grid_plots import plot_coverage_map as plot_coverage_map
 from .report.grid_plots import plot_length as plot_length
 from .report.interval_plots import plot_length_distribution as plot_length_distribution
 from .report.interval_plots import plot_zip as plot_zip
+from .report.map_plot import plot_coverage_map as plot_coverage_map
 from .report.page import save_report as save_report
 from .report.paper import paper_table as paper_table
 from .report.ranking_plots import plot_differences as plot_differences
 from .report.ranking_plots import plot_tradeoff as plot_tradeoff
 from .report.sensitivity_plot import plot_sensitivity as plot_sensitivity
 from .report.standings import overview as overview
+from .report.style import save_figure as save_figure
 from .report.tables import format_table as format_table
 from .report.tables import save_table as save_table
 from .report.verdicts import findings as findings

@@ -13,9 +13,10 @@ from ..engine.results import Results
 from .advice import advice, failures_in_box, proofs
 from .digits import percent
 from .extracts import report_tables
-from .grid_plots import plot_coverage, plot_coverage_map, plot_length
+from .grid_plots import plot_coverage, plot_length
 from .interval_plots import plot_length_distribution, plot_zip
 from .layout import values_text
+from .map_plot import plot_coverage_map
 from .page_tables import PAGE_ROWS, Table, proved_table, scenario_table, table_of
 from .ranking import LENGTH_NAMES
 from .ranking_plots import plot_differences, plot_tradeoff
