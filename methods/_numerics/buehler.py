@@ -19,8 +19,9 @@ LEFT_OUT = 1e-5  # of each tail of each count, in a sum
 BULGE = 3e-4  # in standard deviations: how far the path may stray above its level between two points
 LEAST_Z = 0.01  # any order is valid, and at a smaller z that of the likelihood is lost in rounding
 
-Ray = tuple[Staircase, float, float, bool]
-"""The staircase, the goal for log P, the rate that is held, and whether the first is the one that moves."""
+Ray = tuple[Staircase, float, float, float]
+"""The staircase, the goal for log P, the rate that is held, and the direction in which the other moves."""
+FIRST_RISES, SECOND_FALLS = 1.0, -1.0  # not booleans, for each of which numba would compile the search anew
 
 
 @kernel
@@ -36,9 +37,9 @@ def entry(stairs: Staircase, goal: float, firsts: Span, seconds: Span, guesses: 
     `guesses` holds a first rate for the latter side, and a second rate for the former.
     """
     rate1, rate2 = firsts[0], seconds[0]
-    if shortfall(rate1, (stairs, goal, rate2, True))[0] >= 0:
-        return rate1, -first_rejected((stairs, goal, rate1, False), -seconds[1], -rate2, -guesses[1])
-    return first_rejected((stairs, goal, rate2, True), rate1, firsts[1], guesses[0]), rate2
+    if shortfall(rate1, (stairs, goal, rate2, FIRST_RISES))[0] >= 0:
+        return rate1, -first_rejected((stairs, goal, rate1, SECOND_FALLS), -seconds[1], -rate2, -guesses[1])
+    return first_rejected((stairs, goal, rate2, FIRST_RISES), rate1, firsts[1], guesses[0]), rate2
 
 
 @kernel
@@ -48,7 +49,7 @@ def first_rejected(ray: Ray, low: float, high: float, guess: float) -> float:
     short, slope = shortfall(place, ray)
     if place == low and short >= 0:
         return place
-    moving = ray[0].first if ray[3] else ray[0].second
+    moving = ray[0].first if ray[3] == FIRST_RISES else ray[0].second
     unit = 1 / moving.size if moving.binomial else 1.0  # about one count
     scale = min(1 / slope if 0 < slope < math.inf else unit, math.sqrt(unit * (abs(place) + unit)))
     nudge = 1e-5 * scale + 1e-15 * abs(place)
@@ -68,7 +69,8 @@ def shortfall(place: float, ray: Ray) -> tuple[float, float]:
 
     `place` is the first rate or minus the second, so that the shortfall rises with it.
     """
-    stairs, goal, held, along_first = ray
+    stairs, goal, held, direction = ray
+    along_first = direction == FIRST_RISES
     rate1, rate2 = (place, held) if along_first else (held, -place)
     total, by_rate1, by_rate2 = probability(stairs, rate1, rate2)
     return goal - math.log(total), (-by_rate1 if along_first else by_rate2) / total

@@ -15,6 +15,7 @@ import numpy as np
 from intervalbench.methods._numerics.buehler import (
     BETWEEN,
     BULGE,
+    FIRST_RISES,
     LEAST_Z,
     LEFT_OUT,
     OUTSIDE,
@@ -76,7 +77,7 @@ def _limit(y: float, w: float, m: float, tail: float, z: float, least: float, mo
         step = min(_step(theta, b, m, bulge), b_high - b)
         b = min(b + step, b_high)
         # Raising theta here raises the step's first end as well, where P can only fall.
-        theta = first_rejected((stairs, goal, b, True), theta + step, theta_high + step, theta + step)
+        theta = first_rejected((stairs, goal, b, FIRST_RISES), theta + step, theta_high + step, theta + step)
     return min(max(theta - b + bulge + _ROUNDING * (theta + b), least), most)
 
 

@@ -23,10 +23,10 @@ from intervalbench import Floats, kernel
 
 from .._score import score_statistic
 
-_LEAST_WIDTH = 2.0**-22
+_LEAST_WIDTH = 2.0**-22  # of a cell: an end is rounded outwards to a multiple of it
 _LEAST_MARGIN = 1e-6  # a p-value within this share of the error rate is not rejected
 _LEFT_OUT = 1e-8  # of the error rate, from each tail of each count
-_MOST_HALVINGS = 56
+_MOST_HALVINGS = 56  # at six sigma the cells next to 1 are as narrow as rounding allows
 
 _Outcome = tuple[float, float, float, float]
 
@@ -43,16 +43,7 @@ class _Cell(NamedTuple):
 
 
 @kernel
-def upper_ends(x1: Floats, n1: Floats, x2: Floats, n2: Floats, error_rate: float, both_tails: bool) -> Floats:
-    ends = np.empty(len(x1))
-    for row in range(len(x1)):
-        ends[row] = _upper_end((x1[row], n1[row], x2[row], n2[row]), error_rate, both_tails)
-    return ends
-
-
-@kernel
-def _upper_end(outcome: _Outcome, error_rate: float, both_tails: bool) -> float:
-    x1, n1, x2, n2 = outcome
+def upper_end(x1: float, n1: float, x2: float, n2: float, error_rate: float, both_tails: bool) -> float:
     estimate = (x1 * n2 - x2 * n1) / (n1 * n2)
     # Above this the outcome (n1, 0), which is in no other's tail, is too likely for any other to be accepted.
     ceiling = 1 - error_rate / (4 * (n1 + n2))
@@ -66,13 +57,13 @@ def _upper_end(outcome: _Outcome, error_rate: float, both_tails: bool) -> float:
     spans = np.empty((_MOST_HALVINGS, 2))
     spans[0, 0], spans[0, 1] = 0.0, 0.5 if n1 == n2 else 1.0  # equal groups make the two halves alike
 
-    high, width, depth = 1.0, 1.0, 1
+    high, width, depth = 1.0, 1.0, np.int64(1)  # for a literal, numba would compile what it calls twice
     while True:
-        tops[depth], spans[depth] = tops[depth - 1], spans[depth - 1]
+        _hand_down(tops.reshape(_MOST_HALVINGS, -1), spans, depth)
         low = high - width
         rejected = low >= ceiling
         if estimate < low < ceiling:
-            cell = _cell(outcome, low, min(high, ceiling), tops[depth], error_rate, both_tails)
+            cell = _cell((x1, n1, x2, n2), low, min(high, ceiling), tops[depth], error_rate, both_tails)
             rejected = _rejects(cell, spans[depth])
         if rejected:
             high = low
@@ -82,6 +73,14 @@ def _upper_end(outcome: _Outcome, error_rate: float, both_tails: bool) -> float:
             return high
         else:
             width, depth = width / 2, depth + 1
+
+
+@kernel
+def _hand_down(tops: NDArray[np.int64], spans: Floats, depth: int) -> None:
+    """One number at a time, since an assignment of whole rows takes seconds to compile."""
+    for place in range(tops.shape[1]):
+        tops[depth, place] = tops[depth - 1, place]
+    spans[depth, 0], spans[depth, 1] = spans[depth - 1, 0], spans[depth - 1, 1]
 
 
 @kernel
@@ -177,6 +176,5 @@ def _slack(cell: _Cell, share: float) -> float:
 def _tail(stairs: Staircase, difference: float, share: float) -> float:
     smaller = share * (1 - abs(difference))
     larger = min(smaller + abs(difference), 1.0)
-    return (probability(stairs, larger, smaller) if difference > 0 else probability(stairs, smaller, larger))[
-        0
-    ]
+    p1, p2 = (larger, smaller) if difference > 0 else (smaller, larger)
+    return probability(stairs, p1, p2)[0]

@@ -13,7 +13,7 @@ from intervalbench import kernel
 
 from .._score import restricted_chances
 
-PSEUDO_COUNT = 0.5  # added to successes and failures; of those from 0 to 1, it gave the shortest intervals
+_PSEUDO_COUNT = 0.5  # added to successes and failures; of those from 0 to 1, it gave the shortest intervals
 _TIE = 1e-5  # in z: an outcome this near the observed one is counted in, whatever the rounding
 _NEAR_ONE = 2e-16  # the spacing of differences there
 
@@ -32,7 +32,7 @@ def level_at(p1: float, p2: float, ratio: bool) -> float:
 
 @kernel
 def padded_share(x: float, n: float) -> float:
-    return (x + PSEUDO_COUNT) / (n + 2 * PSEUDO_COUNT)
+    return (x + _PSEUDO_COUNT) / (n + 2 * _PSEUDO_COUNT)
 
 
 @kernel
@@ -62,10 +62,10 @@ def is_no_higher(x1: int, x2: int, arguments: tuple[float, Order]) -> bool:
 def _excess(level: float, arguments: tuple[float, float, Order]) -> tuple[float, float]:
     """The root of the deviance at a level above the estimate, less z; and its slope."""
     x1, x2, order = arguments
-    x1, n1 = x1 + PSEUDO_COUNT, order.n1 + 2 * PSEUDO_COUNT
-    x2, n2 = x2 + PSEUDO_COUNT, order.n2 + 2 * PSEUDO_COUNT
+    x1, n1 = x1 + _PSEUDO_COUNT, order.n1 + 2 * _PSEUDO_COUNT
+    x2, n2 = x2 + _PSEUDO_COUNT, order.n2 + 2 * _PSEUDO_COUNT
     if order.ratio:
-        p1, q1, p2, q2 = chances = chances_at_ratio(x1, n1, x2, n2, math.exp(level))
+        p1, q1, p2, q2 = chances = _chances_at_ratio(x1, n1, x2, n2, math.exp(level))
         distance = x2 / (n2 * p2) - x1 / (n1 * p1)
     else:
         p1, q1, p2, q2 = chances = restricted_chances(x1, n1, x2, n2, level)
@@ -85,13 +85,14 @@ def _variance(chances: tuple[float, float, float, float], order: Order) -> float
     """Of the estimated level."""
     p1, q1, p2, q2 = chances
     first, second = (q1 / p1, q2 / p2) if order.ratio else (q1 * p1, q2 * p2)
-    return first / (order.n1 + 2 * PSEUDO_COUNT) + second / (order.n2 + 2 * PSEUDO_COUNT)
+    return first / (order.n1 + 2 * _PSEUDO_COUNT) + second / (order.n2 + 2 * _PSEUDO_COUNT)
 
 
 @kernel
-def chances_at_ratio(
+def _chances_at_ratio(
     x1: float, n1: float, x2: float, n2: float, r: float
 ) -> tuple[float, float, float, float]:
+    """The most likely `(p1, 1 - p1, p2, 1 - p2)` with `p1 / p2 = r`: the smaller root of a quadratic."""
     u, v = r * (n1 + x2), x1 + n2
     p2 = 2 * (x1 + x2) / (u + v + math.sqrt((u - v) ** 2 + 4 * r * (n1 - x1) * (n2 - x2)))
     return r * p2, max(1 - r * p2, 0.0), p2, max(1 - p2, 0.0)

@@ -7,14 +7,15 @@ log P passes its larger end by at most the two groups' margins, and the level pa
 
 import math
 
-import numpy as np
 from intervalbench.methods._numerics.binomial import clopper_pearson_ends
 from intervalbench.methods._numerics.buehler import (
     BETWEEN,
     BULGE,
+    FIRST_RISES,
     LEAST_Z,
     LEFT_OUT,
     OUTSIDE,
+    SECOND_FALLS,
     entry,
     first_rejected,
     log_goal,
@@ -23,7 +24,7 @@ from intervalbench.methods._numerics.buehler import (
 from intervalbench.methods._numerics.count_laws import Family, binomial_log_margin, log_margin
 from intervalbench.methods._numerics.staircase import Span, Staircase, staircase
 
-from intervalbench import Floats, kernel
+from intervalbench import kernel
 
 from ._order import Order, approximate_limit, is_no_higher, level_at, padded_share
 
@@ -32,31 +33,21 @@ _GROWTH = 1.2  # of a step that was short enough, for the next
 
 
 @kernel
-def upper_limits(
-    x1: Floats, n1: Floats, x2: Floats, n2: Floats, tail: float, z: float, ratio: bool
-) -> Floats:
-    limits = np.empty(len(x1))
-    for row in range(len(x1)):
-        level = _upper_level(x1[row], x2[row], Order(n1[row], n2[row], max(z, LEAST_Z), ratio), tail)
-        limits[row] = math.exp(level) if ratio else min(level, 1.0)
-    return limits
-
-
-@kernel
-def _upper_level(x1: float, x2: float, order: Order, tail: float) -> float:
-    n1, n2, _, ratio = order
+def upper_limit(x1: float, n1: float, x2: float, n2: float, tail: float, z: float, ratio: bool) -> float:
     if x2 == 0 and (ratio or x1 == n1):
-        return math.inf
+        return math.inf if ratio else 1.0
+    order = Order(n1, n2, max(z, LEAST_Z), ratio)
     firsts = clopper_pearson_ends(x1, n1, OUTSIDE * tail / 4)
     seconds = clopper_pearson_ends(x2, n2, OUTSIDE * tail / 4)
     guess = approximate_limit(x1, x2, order)
-    if math.isnan(guess):
+    if math.isnan(guess):  # the row fails, since an empty staircase would reject everything
         return guess
     families = (Family(n1, True), Family(n2, True))
     stairs = staircase(is_no_higher, (guess, order), families, (firsts, seconds), LEFT_OUT * tail)
     bulge = BULGE * min(_deviation(x1, n1, ratio), _deviation(x2, n2, ratio))
     level = _highest_on_path(stairs, log_goal(tail), firsts, seconds, guess, bulge, ratio) + bulge
-    return max(level, level_at(x1 / n1, x2 / n2, ratio)) + _ROUNDING
+    level = max(level, level_at(x1 / n1, x2 / n2, ratio)) + _ROUNDING
+    return math.exp(level) if ratio else min(level, 1.0)
 
 
 @kernel
@@ -66,8 +57,11 @@ def _highest_on_path(
     (p1, last1), (p2, last2) = firsts, seconds
     # End the rectangle where the path leaves it, so that p1 can always be raised to a rejected point.
     level = -math.inf
-    if shortfall(last1, (stairs, goal, last2, True))[0] < 0:
-        last2 = -first_rejected((stairs, goal, last1, False), -last2, -p2, -_first(-guess, last1, ratio))
+    if shortfall(last1, (stairs, goal, last2, FIRST_RISES))[0] < 0:
+        if shortfall(last1, (stairs, goal, p2, FIRST_RISES))[0] < 0:  # all of it is accepted
+            return level_at(last1, p2, ratio)
+        ray = (stairs, goal, last1, SECOND_FALLS)
+        last2 = -first_rejected(ray, -last2, -p2, -_first(-guess, last1, ratio))
         level = level_at(last1, last2, ratio)
     guesses = _first(guess, p2, ratio), _first(-guess, p1, ratio)
     p1, p2 = entry(stairs, goal, firsts, (p2, last2), guesses)
@@ -78,7 +72,7 @@ def _highest_on_path(
         next2 = min(p2 + step, last2)
         next1 = min(_first(level, next2, ratio), last1)
         if _is_short(stairs, (_first(level, p2, ratio), next1), (p2, next2), bulge, ratio):
-            next1 = first_rejected((stairs, goal, next2, True), next1, last1, next1)
+            next1 = first_rejected((stairs, goal, next2, FIRST_RISES), next1, last1, next1)
             # This raises the step's first end as well, where P can only fall.
             level = max(level, level_at(next1, next2, ratio))
             if _is_short(stairs, (_first(level, p2, ratio), next1), (p2, next2), bulge, ratio):

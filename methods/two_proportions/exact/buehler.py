@@ -2,17 +2,13 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-from intervalbench.methods._numerics.chunks import rows_within
 from intervalbench.methods._numerics.sides import ALL_SIDES
 
 from intervalbench import Data, IntervalMethod, Intervals, Query
 
 from ..problem import TwoProportions
 from ._ends import mirrored_intervals
-from ._path import upper_limits
-
-_WORK_PER_CHUNK = 10_000  # rows times standard deviations of a count: a few tenths of a second
+from ._path import upper_limit
 
 
 @dataclass(frozen=True)
@@ -32,7 +28,7 @@ class TwoProportionsBuehler(IntervalMethod):
     >>> import intervalbench as ib
     >>> ends = ib.interval(TwoProportionsBuehler(), problem="two-proportions", x1=7, n1=34, x2=1, n2=34)
     >>> print(f"{ends.lower:.3f} {ends.upper:.3f}")
-    0.019 0.358
+    0.019 0.349
     """
 
     name = "buehler"
@@ -41,7 +37,4 @@ class TwoProportionsBuehler(IntervalMethod):
     sides = ALL_SIDES
 
     def interval(self, data: Data, query: Query) -> Intervals:
-        rarer = np.minimum(data.x1, data.n1 - data.x1), np.minimum(data.x2, data.n2 - data.x2)
-        rows = rows_within(_WORK_PER_CHUNK, rarer[0] + 10, rarer[1] + 10)
-        settings = query.tail, query.z, query.target == "ratio"
-        return mirrored_intervals(upper_limits, data, query, *settings, rows=rows)
+        return mirrored_intervals(upper_limit, data, query, query.tail, query.z, query.target == "ratio")

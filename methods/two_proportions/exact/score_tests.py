@@ -9,9 +9,7 @@ from intervalbench.limits import MAX_EXACT_TEST_TRIALS
 
 from ..problem import TwoProportions
 from ._ends import mirrored_intervals
-from ._inversion import upper_ends
-
-_TRIALS_PER_CHUNK = 10_000  # rows times the larger group: a few tenths of a second
+from ._inversion import upper_end
 
 
 @dataclass(frozen=True)
@@ -72,6 +70,8 @@ class AgrestiMin(IntervalMethod):
 def _inverted(name: str, data: Data, query: Query, error_rate: float, both_tails: bool) -> Intervals:
     largest = max(data.n1.max(initial=1), data.n2.max(initial=1))
     if largest > MAX_EXACT_TEST_TRIALS:
-        raise Refusal(f"{name} is limited to {MAX_EXACT_TEST_TRIALS:,}")
-    rows = int(_TRIALS_PER_CHUNK / (largest + 10))
-    return mirrored_intervals(upper_ends, data, query, error_rate, both_tails, rows=rows)
+        raise Refusal(
+            f"{name} is limited to {MAX_EXACT_TEST_TRIALS:,} trials in a group, and here one has "
+            f"{largest:,.0f}. Use buehler, which is exact too and serves groups of any size."
+        )
+    return mirrored_intervals(upper_end, data, query, error_rate, both_tails)
