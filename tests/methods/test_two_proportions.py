@@ -160,6 +160,30 @@ def test_an_end_at_the_edge_is_exact(method):
     assert np.abs(ends(method, n, n, 0, 1)).max() == 1
 
 
+@pytest.mark.parametrize(("method", "target"), [*((one, "difference") for one in CLOSED), (SCORE, "ratio")])
+def test_a_root_near_zero_is_not_missed(method, target):
+    """Few successes in very many trials are Poisson counts, so a difference scales with 1/n."""
+    few, many = (ends(method, 8, n, 1, n, target=target) * n ** (target != "ratio") for n in (1e7, 1e9))
+    assert few == pytest.approx(many, rel=1e-5)
+
+
+@pytest.mark.parametrize("method", CLOSED)
+def test_whole_floats_are_counts_and_arrays_broadcast(method):
+    grid = ends(method, [[5.0], [7.0]], 20, 3, [20, 30, 40])
+    assert grid.shape == (2, 2, 3)
+    assert (grid[:, 0, 0] == ends(method, 5, 20, 3, 20)).all()
+    with pytest.raises(ValueError, match=r"such as 0\.95, not 95"):
+        ends(method, 5, 20, 3, 20, level=95)
+
+
+def test_a_failed_outcome_counts_as_a_miss():
+    def shy(x1, n1, x2, n2, level):
+        return -1, x1 / x1
+
+    found = ib.compare(ib.from_function(shy, problem=PROBLEM), problem=PROBLEM, p1=0.1, exact=True).summary
+    assert found.coverage[0] == pytest.approx(1 - 0.9**20)
+
+
 def test_more_successes_than_trials_are_refused_row_by_row():
     with pytest.raises(ValueError, match="At index 1: x2 = 11 successes cannot come from n2 = 10"):
         ends("wald", 1, 10, [3, 11], 10)

@@ -1,4 +1,4 @@
-"""One proportion, through every command and function that serves on/off."""
+"""One proportion and two, through every command and function that serves on/off."""
 
 import shutil
 import subprocess
@@ -9,14 +9,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from statsmodels.stats.proportion import proportion_confint
+from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 import intervalbench as ib
 from command_line import run
-from intervalbench.testing import parametrize_with_checks
+from intervalbench.testing import assert_coverage, parametrize_with_checks
 from intervalbench.testing.checks import checks_for
 
 PROBLEM = ("--problem", "proportion")
+TWO = ("--problem", "two-proportions")
 CSV = ("--format", "csv")
 
 
@@ -44,6 +45,25 @@ def test_only_a_collapsed_interval_gets_a_note():
     assert wald.note.str.contains("collapsed").equals((rows.x == 0) | (rows.x == rows.n))
 
 
+def test_a_difference_that_has_nearly_collapsed_gets_a_note():
+    groups = [(x, n) for n in (1, 3, 10**4) for x in (0, 1, n)]
+    rows = pd.DataFrame([one + other for one in groups for other in groups], columns=["x1", "n1", "x2", "n2"])
+    for side in ("two-sided", "upper", "lower"):
+        safe = ib.interval_table(rows, problem="two-proportions", side=side, level=[0.68, 0.99])
+        assert not any(safe.note)
+    wald = ib.interval_table(rows, "wald", problem="two-proportions")
+    assert "nearly collapsed" in wald.query("x1 == 0 and n1 == 3 and x2 == 1 and n2 == 10000").note.item()
+
+
+@pytest.mark.parametrize(
+    ("header", "advice"),
+    [("k,total,a,b", "--problem proportion."), ("ai,n1i,ci,n2i", "two-proportions."), ("p,q,r,s", "=VALUE.")],
+)
+def test_a_forgotten_problem_is_named_from_the_headers(header, advice, tmp_path):
+    (tmp_path / "counts.csv").write_text(f"{header}\n7,34,1,34\n")
+    assert run("interval", tmp_path / "counts.csv").err.strip().endswith(advice)
+
+
 def test_more_successes_than_trials_are_refused():
     with pytest.raises(ValueError, match=r"^x = 40 successes cannot come from n = 34 trials"):
         ib.interval(problem="proportion", x=40, n=34)
@@ -65,11 +85,8 @@ def test_a_problems_names_are_options():
     short = run("interval", "--x", "0,7", "--n=34", *PROBLEM, *CSV)
     assert len(short.frame) == 2
     assert short == run("interval", "--set", "x=0,7", "--set", "n=34", *PROBLEM, *CSV)
-    assert run("compare", "--exact", "--p", "0:1:0.5", *PROBLEM, *CSV).frame.p.unique().tolist() == [
-        0,
-        0.5,
-        1,
-    ]
+    listed = run("compare", "--exact", "--p", "0:1:0.5", *PROBLEM, *CSV).frame
+    assert listed.p.unique().tolist() == [0, 0.5, 1]
     estimated = ("--problem", "estimated-background", "--y", 9, "--b-estimate", 3, "--b-error", 1, "--method", "wald")
     assert run("interval", *estimated).status == 0
 
@@ -105,6 +122,38 @@ def test_sums_and_simulations_agree_with_scipy(side):
     assert ib.compare("wilson", **asked).summary.coverage.tolist() == pytest.approx(expected, abs=0.012)
 
 
+@pytest.mark.parametrize("target", ["difference", "ratio"])
+@pytest.mark.parametrize("side", ["two-sided", "upper", "lower"])
+def test_sums_and_simulations_for_two_groups_agree_with_scipy(side, target):
+    (x1, x2), p1 = np.indices((8, 13)), np.array([0, 0.2, 1])[:, None, None]
+    asked = {"problem": "two-proportions", "n1": 7, "n2": 12, "side": side, "target": target}
+    lower, upper = ib.interval("miettinen-nurminen", x1=x1, x2=x2, **asked)
+    truth = p1 / 0.35 if target == "ratio" else p1 - 0.35
+    weights = stats.binom.pmf(x1, 7, p1) * stats.binom.pmf(x2, 12, 0.35)
+    expected = (weights * ((lower <= truth) & (truth <= upper))).sum(axis=(1, 2))
+    for exact, slack in ((True, 1e-12), (False, 0.012)):
+        found = ib.compare("miettinen-nurminen", p1=p1.ravel(), p2=0.35, exact=exact, **asked).summary
+        assert found.coverage.tolist() == pytest.approx(expected, abs=slack)
+
+
+@pytest.mark.parametrize(("target", "side"), [("difference", "two-sided"), ("ratio", "upper")])
+def test_calibration_for_two_groups_finds_the_least_level_that_holds(target, side):
+    asked = {"problem": "two-proportions", "target": target, "side": side, "n1": 6, "n2": 9}
+    box = {"p1": ib.Range(0.2, 0.8), "p2": ib.Range(0.1, 0.7), **asked}
+    tuned = ib.calibrate("miettinen-nurminen", **box)
+    assert_coverage(tuned, at_least=0.95, **box)
+    assert_coverage("miettinen-nurminen", below=0.95, level=tuned.nominal_level - 1e-4, **box)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["compare", "worst-case", "calibrate"])
+@pytest.mark.parametrize("asked", [PROBLEM, TWO, (*TWO, "--target", "ratio")], ids=" ".join)
+def test_commands_need_no_parameters(command, asked):
+    found = run(command, *asked, *CSV)
+    assert found.status == 0
+    assert {"wald", "buehler" if "two-proportions" in asked else "clopper-pearson"} < set(found.frame.method)
+
+
 def test_calibration_finds_a_tiny_error_rate():
     """Wilson's interval holds once x = 0 has the probability 0.95 at the lower end for x = 1."""
     p = 1 - 0.95 ** (1 / 50)
@@ -116,6 +165,16 @@ def test_other_packages_enter_in_a_line():
     theirs = [ib.from_function(one, problem="proportion") for one in (statsmodels_wilson, scipy_exact)]
     found = ib.compare([*theirs, "wilson", "clopper-pearson"], problem="proportion", exact=True).summary
     assert found.length[:2].tolist() == pytest.approx(found.length[2:].tolist())
+
+
+def test_statsmodels_difference_enters_in_a_line():
+    def theirs(x1, n1, x2, n2, level):
+        return confint_proportions_2indep(x1, n1, x2, n2, "newcomb", alpha=1 - level)
+
+    asked = {"problem": "two-proportions", "n1": 5, "n2": 8, "level": 0.9, "exact": True}
+    found = ib.compare([ib.from_function(theirs, problem="two-proportions"), "newcombe"], **asked).summary
+    assert found.length[0] == pytest.approx(found.length[1])
+    assert found.coverage[0] == pytest.approx(found.coverage[1])
 
 
 @parametrize_with_checks(
