@@ -74,6 +74,17 @@ def test_a_difference_of_chances():
     assert ib.length_bound(problem=TwoChances(), n1=4, n2=4) == pytest.approx(direct, rel=0.01)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("box", [{}, {"p1": ib.Range(0, 0.1), "p2": ib.Range(0.8, 1)}])
+def test_limits_on_a_difference_are_measured_with_their_sign(box):
+    box = {"problem": "two-proportions", "n1": 4, "n2": 4, **box}
+    upper, lower = (ib.length_bound(side=side, **box) for side in ("upper", "lower"))
+    assert 0 < ib.worst_case("chan-zhang", side="upper", **box).mean_length - upper < 0.25
+    assert 0 < lower - ib.worst_case("chan-zhang", side="lower", **box).mean_length < 0.25
+    swapped = box | {"p1": box.get("p2", ib.Range(0, 1)), "p2": box.get("p1", ib.Range(0, 1))}
+    assert ib.length_bound(side="lower", **swapped) == pytest.approx(-upper, abs=2e-3)
+
+
 def test_a_sum_of_parameters_is_bounded_as_its_one_count_is():
     alone = ib.length_bound(problem="known-background", q=4, b=0)
     assert ib.length_bound(q=3, b=1, m=1e-3, target="theta") == pytest.approx(alone, rel=0.02)
