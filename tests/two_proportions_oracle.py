@@ -38,14 +38,15 @@ def _terms(n, chances):
 
 
 def profile_limits(n1, n2, z, ratio):
-    """Each outcome's upper limit from the profile likelihood, with a half added to every cell."""
-    x1, x2 = outcomes(n1, n2) + 0.5
-    n1, n2 = n1 + 1, n2 + 1
+    """Upper limits from the profile likelihood, with 0.4 added to every cell but a ratio's x2."""
+    pads = np.array([[0.4], [0.0 if ratio else 0.4]])
+    x1, x2 = outcomes(n1, n2) + pads + 1e-30
+    n1, n2 = np.add([n1, n2], pads[:, 0] + 0.4)
 
     def likelihood(p1, p2):
         return x1 * np.log(p1) + (n1 - x1) * np.log1p(-p1) + x2 * np.log(p2) + (n2 - x2) * np.log1p(-p2)
 
-    low, high = (np.log(x1 / n1 * n2 / x2), 40.0) if ratio else (x1 / n1 - x2 / n2, 1.0)
+    low, high = (np.log(x1 / n1 * n2 / x2), 100.0) if ratio else (x1 / n1 - x2 / n2, 1.0)
     for _ in range(40):
         level = (low + high) / 2
         line = (0.0, np.exp(level)) if ratio else (level, 1.0)
@@ -60,11 +61,9 @@ def buehler_upper_ends(n1, n2, tail, ratio, outside=0.004, points=300):
     ends = []
     for x1, x2, limit in zip(*outcomes(n1, n2), order, strict=True):
         no_higher = (order <= limit + 1e-9).reshape(n1 + 1, n2 + 1)
-        firsts, seconds = (
-            stats.binomtest(x, n).proportion_ci(1 - outside * tail / 2) for x, n in ((x1, n1), (x2, n2))
-        )
+        firsts, seconds = _plausible(x1, n1, outside * tail / 4), _plausible(x2, n2, outside * tail / 4)
         found = -np.inf
-        p2 = np.geomspace(*seconds, points) if ratio and seconds[0] else np.linspace(*seconds, points)
+        p2 = np.geomspace(*seconds, points) if ratio and x2 else np.linspace(*seconds, points)
         for _ in range(3):  # each time on a finer grid, around the best point so far
             p1 = _last_accepted(no_higher @ _terms(n2, p2), firsts, (1 - outside) * tail)
             with np.errstate(all="ignore"):
@@ -74,6 +73,10 @@ def buehler_upper_ends(n1, n2, tail, ratio, outside=0.004, points=300):
             p2 = np.linspace(p2[max(best - 1, 0)], p2[min(best + 1, len(p2) - 1)], 30)
         ends.append(found)
     return np.array(ends)
+
+
+def _plausible(x, n, tail):
+    return stats.beta.ppf(tail, x, n - x + 1) if x else 0, stats.beta.isf(tail, x + 1, n - x) if x < n else 1
 
 
 def _last_accepted(weights, span, tail):

@@ -1,4 +1,4 @@
-"""The Poisson and binomial laws for the exact constructions: which counts matter, and bounds between rates."""
+"""Poisson and binomial laws for the exact constructions: which counts matter, and bounds between rates."""
 
 import math
 from typing import NamedTuple
@@ -79,6 +79,6 @@ def log_margin(one: float, other: float) -> float:
 
 @kernel
 def binomial_log_margin(trials: float, one: float, other: float) -> float:
-    """`log_margin` between two chances. Over `(1 - p)^trials`, a probability is log-convex in the log odds."""
+    """`log_margin` between two chances. A probability over `(1 - p)^trials` is log-convex in logit p."""
     gaps = log_margin(one, other) + log_margin(1 - one, 1 - other)
     return -trials * math.log1p(-gaps) if gaps < 1 else math.inf

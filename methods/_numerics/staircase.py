@@ -18,7 +18,7 @@ Span = tuple[float, float]
 
 
 class Staircase(NamedTuple):
-    """The outcomes `(i, j)` with `i <= top[j - start]`, which never falls. Sums leave `left_out` of each tail."""
+    """The outcomes `(i, j)` with `i <= top[j - start]`, which never falls. Sums omit `left_out` a tail."""
 
     start: int
     top: NDArray[np.int64]

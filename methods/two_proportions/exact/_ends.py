@@ -30,7 +30,7 @@ def mirrored_intervals(
 
 
 def _canonical(outcomes: Floats) -> Floats:
-    """A difference is the same for the failures with the groups swapped. Take one outcome of each such pair."""
+    """A difference is the same for the failures with the groups swapped. Take one of each such pair."""
     x1, n1, x2, n2 = outcomes.T
     keep = (n1 > n2) | ((n1 == n2) & (x1 + x2 <= n1))
     return np.where(keep, outcomes.T, [n2 - x2, n2, n1 - x1, n1]).T

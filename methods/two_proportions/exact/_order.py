@@ -1,6 +1,6 @@
-"""Buehler's order of outcomes: that of the profile likelihood's upper limit, which rises with x1 and falls with x2.
+"""Buehler's order of outcomes: that of the profile likelihood's upper limit.
 
-A level is a difference or, for a ratio, its logarithm.
+That limit rises with x1 and falls with x2. A level is a difference or, for a ratio, its logarithm.
 """
 
 import math
@@ -13,16 +13,27 @@ from intervalbench import kernel
 
 from .._score import restricted_chances
 
-_PSEUDO_COUNT = 0.5  # added to successes and failures; of those from 0 to 1, it gave the shortest intervals
+_PAD = 0.4  # added to successes and failures; a half gives longer intervals, and a third uneven ratios
 _TIE = 1e-5  # in z: an outcome this near the observed one is counted in, whatever the rounding
 _NEAR_ONE = 2e-16  # the spacing of differences there
 
 
 class Order(NamedTuple):
+    """The groups' trials with their pads, and what is added to each group's successes."""
+
     n1: float
     n2: float
+    pad1: float
+    pad2: float
     z: float
     ratio: bool
+
+
+@kernel
+def padded_order(n1: float, n2: float, z: float, ratio: bool) -> Order:
+    """A ratio's x2 gets no pad: a small x2 would rank too low, and lift the limits of all above it."""
+    pad2 = 0.0 if ratio else _PAD
+    return Order(n1 + 2 * _PAD, n2 + _PAD + pad2, _PAD, pad2, z, ratio)
 
 
 @kernel
@@ -31,17 +42,24 @@ def level_at(p1: float, p2: float, ratio: bool) -> float:
 
 
 @kernel
-def padded_share(x: float, n: float) -> float:
-    return (x + _PSEUDO_COUNT) / (n + 2 * _PSEUDO_COUNT)
+def _shares(x1: float, x2: float, order: Order) -> tuple[float, float]:
+    return (x1 + order.pad1) / order.n1, (x2 + order.pad2) / order.n2
+
+
+@kernel
+def lesser_deviation(x1: float, x2: float, order: Order) -> float:
+    """The smaller of the groups' parts in the standard error of the level."""
+    p1, p2 = _shares(x1, x2, order)
+    return math.sqrt(min(_variances((p1, 1 - p1, p2, 1 - p2), order)))
 
 
 @kernel
 def approximate_limit(x1: float, x2: float, order: Order) -> float:
     """The level that orders the outcomes, rounded up."""
-    n1, n2, z, ratio = order
-    p1, p2 = padded_share(x1, n1), padded_share(x2, n2)
+    z, ratio = order.z, order.ratio
+    p1, p2 = _shares(x1, x2, order)
     estimate, most = level_at(p1, p2, ratio), math.inf if ratio else 1.0
-    deviation = math.sqrt(_variance((p1, 1 - p1, p2, 1 - p2), order))
+    deviation = math.sqrt(sum(_variances((p1, 1 - p1, p2, 1 - p2), order)))
     start = min(estimate + z * deviation, (estimate + most) / 2)
     nudge = 1e-7 * z * deviation + _NEAR_ONE
     limit = newton(_excess, (x1, x2, order), start, estimate, most, nudge)
@@ -54,16 +72,15 @@ def approximate_limit(x1: float, x2: float, order: Order) -> float:
 def is_no_higher(x1: int, x2: int, arguments: tuple[float, Order]) -> bool:
     """Whether this outcome's approximate limit is at most the level in `arguments`."""
     level, order = arguments
-    estimate = level_at(padded_share(x1, order.n1), padded_share(x2, order.n2), order.ratio)
-    return estimate < level and _excess(level, (float(x1), float(x2), order))[0] >= -_TIE
+    p1, p2 = _shares(float(x1), float(x2), order)
+    return level_at(p1, p2, order.ratio) < level and _excess(level, (float(x1), float(x2), order))[0] >= -_TIE
 
 
 @kernel
 def _excess(level: float, arguments: tuple[float, float, Order]) -> tuple[float, float]:
     """The root of the deviance at a level above the estimate, less z; and its slope."""
     x1, x2, order = arguments
-    x1, n1 = x1 + _PSEUDO_COUNT, order.n1 + 2 * _PSEUDO_COUNT
-    x2, n2 = x2 + _PSEUDO_COUNT, order.n2 + 2 * _PSEUDO_COUNT
+    x1, n1, x2, n2 = x1 + order.pad1, order.n1, x2 + order.pad2, order.n2
     if order.ratio:
         p1, q1, p2, q2 = chances = _chances_at_ratio(x1, n1, x2, n2, math.exp(level))
         distance = x2 / (n2 * p2) - x1 / (n1 * p1)
@@ -71,7 +88,7 @@ def _excess(level: float, arguments: tuple[float, float, Order]) -> tuple[float,
         p1, q1, p2, q2 = chances = restricted_chances(x1, n1, x2, n2, level)
         distance = level - (x1 / n1 - x2 / n2)
     deviance = _deviance(x1, n1, p1, q1) + _deviance(x2, n2, p2, q2)
-    return signed_root_residual(deviance, distance / _variance(chances, order), order.z)
+    return signed_root_residual(deviance, distance / sum(_variances(chances, order)), order.z)
 
 
 @kernel
@@ -81,11 +98,11 @@ def _deviance(x: float, n: float, p: float, q: float) -> float:
 
 
 @kernel
-def _variance(chances: tuple[float, float, float, float], order: Order) -> float:
-    """Of the estimated level."""
+def _variances(chances: tuple[float, float, float, float], order: Order) -> tuple[float, float]:
+    """Each group's part in that of the estimated level."""
     p1, q1, p2, q2 = chances
     first, second = (q1 / p1, q2 / p2) if order.ratio else (q1 * p1, q2 * p2)
-    return first / (order.n1 + 2 * _PSEUDO_COUNT) + second / (order.n2 + 2 * _PSEUDO_COUNT)
+    return first / order.n1, second / order.n2
 
 
 @kernel

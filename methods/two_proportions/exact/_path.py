@@ -26,7 +26,7 @@ from intervalbench.methods._numerics.staircase import Span, Staircase, staircase
 
 from intervalbench import kernel
 
-from ._order import Order, approximate_limit, is_no_higher, level_at, padded_share
+from ._order import approximate_limit, is_no_higher, lesser_deviation, level_at, padded_order
 
 _ROUNDING = 1e-14  # of a level
 _GROWTH = 1.2  # of a step that was short enough, for the next
@@ -36,7 +36,7 @@ _GROWTH = 1.2  # of a step that was short enough, for the next
 def upper_limit(x1: float, n1: float, x2: float, n2: float, tail: float, z: float, ratio: bool) -> float:
     if x2 == 0 and (ratio or x1 == n1):
         return math.inf if ratio else 1.0
-    order = Order(n1, n2, max(z, LEAST_Z), ratio)
+    order = padded_order(n1, n2, max(z, LEAST_Z), ratio)
     firsts = clopper_pearson_ends(x1, n1, OUTSIDE * tail / 4)
     seconds = clopper_pearson_ends(x2, n2, OUTSIDE * tail / 4)
     guess = approximate_limit(x1, x2, order)
@@ -44,7 +44,7 @@ def upper_limit(x1: float, n1: float, x2: float, n2: float, tail: float, z: floa
         return guess
     families = (Family(n1, True), Family(n2, True))
     stairs = staircase(is_no_higher, (guess, order), families, (firsts, seconds), LEFT_OUT * tail)
-    bulge = BULGE * min(_deviation(x1, n1, ratio), _deviation(x2, n2, ratio))
+    bulge = BULGE * lesser_deviation(x1, x2, order)
     level = _highest_on_path(stairs, log_goal(tail), firsts, seconds, guess, bulge, ratio) + bulge
     level = max(level, level_at(x1 / n1, x2 / n2, ratio)) + _ROUNDING
     return math.exp(level) if ratio else min(level, 1.0)
@@ -98,10 +98,3 @@ def _is_short(stairs: Staircase, firsts: Span, seconds: Span, bulge: float, rati
 def _first(level: float, p2: float, ratio: bool) -> float:
     """p1 at this level. Minus the level gives p2 from p1."""
     return p2 * math.exp(level) if ratio else max(p2 + level, 0.0)
-
-
-@kernel
-def _deviation(x: float, n: float, ratio: bool) -> float:
-    """One group's part in the standard error of the level."""
-    p = padded_share(x, n)
-    return math.sqrt(p * (1 - p) / n) / (p if ratio else 1.0)
