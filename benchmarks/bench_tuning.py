@@ -38,5 +38,7 @@ def measure():
         yield in_draw_units("the same as a command", process_time(words), 30)
         large = tuning(q=ib.Range(0, 100), b=ib.Range(0, 100))
         yield in_draw_units("`tune` of `padded`, `q` and `b` in 0..100", large, None)
+        wide = process_time([*words, "--q", "0:100", "--b", "0:100"])
+        yield in_draw_units("the same large box as a command", wide, None)
     ranging = best_time(lambda: repr(ib.worst_case("im", true_m_factor=ib.Range(0.9, 1.1))))
     yield in_draw_units("worst case of `im`, default box with `true_m_factor` in 0.9..1.1", ranging, None)

@@ -22,18 +22,19 @@ def test_the_manuals_padded_method_needs_a_pad_of_3_212(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("method", "b", "factor", "figure", "digits"),
+    ("b", "m", "factor", "figure", "digits"),
     [
-        ("im", 10, 0.9, 0.947, 3),
-        ("im", 10, 1.1, 0.946, 3),
-        ("im", 1000, 0.9, 0.42, 2),
-        ("im", 1000, 1.1, 0.46, 2),
-        pytest.param("buehler", 1000, 0.9, 0.42, 2, marks=pytest.mark.slow),
+        (10, 0.8, 0.9, 0.947, 3),
+        (10, 0.8, 1.1, 0.946, 3),
+        (1000, 0.8, 0.9, 0.42, 2),
+        (1000, 0.8, 1.1, 0.46, 2),
+        (1000, 2, 0.9, 0.24, 2),
+        (1000, 2, 1.1, 0.29, 2),
     ],
 )
-def test_a_wrong_ratio_matters_as_the_background_grows(method, b, factor, figure, digits):
+def test_a_wrong_ratio_matters_as_the_background_grows(b, m, factor, figure, digits):
     half = 0.5 * 10**-digits
-    assert_coverage(method, at_least=figure - half, below=figure + half, q=2, b=b, true_m_factor=factor)
+    assert_coverage("im", at_least=figure - half, below=figure + half, q=2, b=b, m=m, true_m_factor=factor)
 
 
 def test_mover_falls_short_when_the_ratio_may_be_a_tenth_off():

@@ -75,3 +75,15 @@ def test_commands_and_studies_take_it(tmp_path, monkeypatch):
     (tmp_path / "study.toml").write_text('methods = ["wald"]\nexact = true\n[scenarios]\ntrue_m_factor = 1.5')
     ib.run(tmp_path / "study.toml", tmp_path / "out")
     assert ib.load(tmp_path / "out").summary.coverage.tolist() == expected
+
+
+def test_tables_and_verdicts_keep_its_values_apart():
+    result = ib.compare("mover", q=[1, 2], b=[10, 30], true_m_factor=[1, 1.5], exact=True)
+    table = ib.paper_table(result, rows="q", columns="b").xs(2, level="q")[10, "mover", "coverage"]
+    assert table.tolist() == pytest.approx([coverage("mover", 2, 10, 0.8, factor) for factor in (1, 1.5)])
+    assert "falls short in 4 of 8 scenarios, only where true_m_factor=1.5" in ib.findings(result)
+    proved = ib.worst_case_table("mover", true_m_factor=[1, 1.1])
+    assert proved[["true_m_factor", "holds"]].to_numpy().tolist() == [[1, True], [1.1, False]]
+    advice = " ".join(run("worst-case", "--method", "mover", "--true-m-factor", "1,1.1").out.split())
+    assert "At true_m_factor=1: Use mover" in advice
+    assert "At true_m_factor=1.1: No method" in advice

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.stats import poisson
+from scipy.stats import binom, poisson
 
 import intervalbench as ib
 from command_line import run
@@ -13,8 +13,9 @@ from intervalbench import IntervalMethod, Intervals, Range
 
 PLUGIN = """
 from dataclasses import dataclass
+from statistics import NormalDist
 import numpy as np
-from intervalbench import IntervalMethod, Intervals
+from intervalbench import IntervalMethod, Intervals, from_function
 
 @dataclass(frozen=True)
 class Padded(IntervalMethod):
@@ -26,6 +27,12 @@ class Padded(IntervalMethod):
         estimate = data.y - data.w / data.m
         half = self.scale * query.z * np.sqrt(data.y + data.w / data.m**2 + self.pad)
         return Intervals(estimate - half, estimate + half)
+
+def plain(y, w, m, level, pad=1, *, steps: int = 0):
+    half = NormalDist().inv_cdf((1 + level) / 2) * (y + w / m**2 + pad + steps) ** 0.5
+    return y - w / m - half, y - w / m + half
+
+wrapped = from_function(plain)
 """
 SMALL = {"q": Range(0, 4), "b": Range(0, 2), "m": 0.8}
 ONE_COUNT = {"problem": "known-background", "q": Range(0, 10), "b": 0}
@@ -41,6 +48,10 @@ LEAST = next(
 def padded(tmp_path):
     (tmp_path / "padded.py").write_text(PLUGIN)
     return ib.load_plugin(tmp_path / "padded.py").methods[0].found
+
+
+def command(folder, *words):
+    return run("tune", "--plugin", folder / "padded.py", "--q", "0:4", "--b", "0:2", *words)
 
 
 def plus(extra, kind=float):
@@ -142,6 +153,7 @@ def test_a_fault_of_the_machine_stops_the_search():
     [
         (lambda c: c, Range(6.03, 8), 6.03, r"c=6\.03, is at the edge of its range"),
         (lambda c: 10 - c, Range(0, 3), 3, "c=3, is at the edge of its range"),
+        (lambda c: c, Range(0, 1e9), 50, "found only to within 50"),
         (lambda c: 7, Range(0, 8), 0, "the same mean length"),
         (lambda c: np.inf, Range(0, 8), 0, "an infinite mean length"),
     ],
@@ -161,6 +173,40 @@ def test_other_options_stay_however_the_method_is_given(padded):
     (tuned,) = {ib.tune(way, options={"pad": "0:8"}, **SMALL) for way in ways}
     assert tuned.method.scale == 1.1
     assert tuned.method.pad < ib.tune(padded, options={"pad": Range(0, 8)}, **SMALL).method.pad
+
+
+def test_a_functions_parameters_after_the_level_are_its_options(padded, tmp_path, monkeypatch):
+    pad = ib.tune(padded, options={"pad": Range(0, 8)}, **SMALL).method.pad
+    tuned = ib.tune("plain", options={"pad": Range(0, 8)}, **SMALL)
+    assert tuned.method.label == f"plain(pad={pad})"
+    whole = ib.tune("plain(pad=0)", options={"steps": Range(0, 8)}, **SMALL)
+    assert whole.method.label == f"plain(pad=0, steps={np.ceil(pad):.0f})"
+    monkeypatch.setattr("intervalbench.report.page.FIGURES", {})
+    result = ib.run({"methods": [tuned.label], "plugins": [tmp_path / "padded.py"]}, tmp_path / "out")
+    assert result.summary.length[0] == pytest.approx(ib.compare(padded(pad)).summary.length[0])
+    assert result.manifest["from_python"] == []
+    with pytest.raises(ValueError, match="Unknown option of plain: 'level'"):
+        ib.compare("plain(level=0.5)")
+
+
+def test_a_difference_of_proportions_is_tuned_to_where_a_dense_grid_first_holds():
+    @dataclass(frozen=True)
+    class Fixed(IntervalMethod):
+        name, problems, targets = "fixed", ("two-proportions",), ("difference",)
+        c: float = 0
+
+        def interval(self, data, query):
+            estimate = data.x1 / data.n1 - data.x2 / data.n2
+            return Intervals(estimate - self.c, estimate + self.c)
+
+    def lowest(c):
+        p = np.linspace(0, 1, 601)
+        x1, x2, p1, p2 = np.ix_(np.arange(4), np.arange(3), p, p)
+        covered = abs(x1 / 3 - x2 / 2 - (p1 - p2)) <= c
+        return (binom.pmf(x1, 3, p1) * binom.pmf(x2, 2, p2) * covered).sum(axis=(0, 1)).min()
+
+    found = ib.tune(Fixed, options={"c": Range(0, 2)}, problem="two-proportions", n1=3, n2=2).method.c
+    assert lowest(found - 0.005) < 0.95 <= lowest(found)
 
 
 def test_the_result_is_a_method_anywhere_and_keeps_its_conditions(padded, tmp_path):
@@ -207,23 +253,22 @@ def test_bad_input_is_refused(padded, method, options, message):
 
 
 def test_the_command_prints_the_method_that_python_returns(padded, tmp_path):
-    words = [
-        "tune",
-        "--plugin",
-        tmp_path / "padded.py",
-        "--method",
-        "Mine=padded",
-        "--q",
-        "0:4",
-        "--b",
-        "0:2",
-    ]
+    words = [tmp_path, "--method", "Mine=padded"]
     tuned = ib.tune(padded, options={"pad": Range(0, 8)}, **SMALL)
-    done = run(*words, "--option", "pad=0:8")
+    done = command(*words, "--option", "pad=0:8")
     assert (done.status, done.out.splitlines()[-1]) == (0, tuned.label)
     assert f"Mine    {tuned.method.pad}" in done.out
     assert "a grid with the step 0.2, refined to 0.002." in " ".join(done.out.split())
-    done = run(*words, "--option", "pad=0:2", "--level", "0.95,0.9999", "--format", "csv")
+    done = command(*words, "--option", "pad=0:2", "--level", "0.95,0.9999", "--format", "csv")
     assert done.frame["value"].notna().tolist() == [False, True]
     assert "For level=0.95: No value of pad is enough" in done.err
     assert run("tune", "--option", "pad=0:8").status == 2
+
+
+def test_a_papers_table_has_the_proved_value_with_every_digit(padded, tmp_path):
+    words = ["--method", "Mine=padded", "--option", "pad=1,5.000000000001", "--format", "markdown"]
+    done = command(tmp_path, *words, "--out", tmp_path / "tuned.md")
+    assert "| Method | pad | Proved at least |" in done.out
+    assert "| Mine | 5.000000000001 |" in done.out
+    assert (tmp_path / "tuned.md").read_text(encoding="utf-8") == done.out
+    assert ("as listed" in done.out, "as listed" in done.err) == (True, False)

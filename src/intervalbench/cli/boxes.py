@@ -136,9 +136,13 @@ def tune(
 
 
 def _finish(survey: "Survey", form: Format, out: Path | None, table: Callable[["Survey"], str]) -> None:
-    if out:
-        from ..report.tables import save_table
+    """The table is printed first, so that a file that cannot be written loses nothing."""
+    remarks = survey.remarks if form in (Format.csv, Format.json) else ()  # the others have them as notes
+    try:
+        shared.finish(survey.table(), form, lambda: table(survey), survey.failures, remarks)
+    finally:
+        if out:
+            from ..report.tables import save_table
 
-        save_table(survey.table(), out)
-        shared.note(f"Wrote {out}.")
-    shared.finish(survey.table(), form, lambda: table(survey), survey.failures, survey.remarks)
+            save_table(survey.table(), out)
+            shared.note(f"Wrote {out}.")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from ..messages import number_text, unknown
 from ..method import IntervalMethod
 from ..options import option_fields, option_types
 from ..parameters import Number, Range, parse_values
+from ..registry.functions import FunctionMethod
 from ..registry.lookup import MethodLike, create, get_method, methods_for
 from ..registry.specs import parse_spec
 
@@ -30,9 +31,8 @@ class Family:
                 "--option pad=0:8. Fix any others in the method itself."
             )
         ((self.option, given),) = options.items()
-        kind, self._make = _maker(method, problem, self.option)
-        self.name: str = getattr(kind, "name", kind.__name__)
-        self.whole = _is_whole(kind, self.option)
+        self.name, annotations, self._make = _maker(method, problem, self.option)
+        self.whole = _is_whole(annotations, self.option)
         self.step: Decimal | None = None
         given = parse_values(self.option, given) if isinstance(given, str) else given
         if isinstance(given, Range):
@@ -89,34 +89,46 @@ def _round_step(span: Range) -> Decimal:
     return next(step for n in (1, 2, 5, 10) if (step := Decimal(n).scaleb(least.adjusted())) >= least)
 
 
-def _maker(method: MethodLike, problem: str, option: str) -> tuple[type, Callable[..., IntervalMethod]]:
-    """The method's class, and what makes a member from the option. That option need have no default."""
+class _Maker(NamedTuple):
+    name: str
+    annotations: Mapping[str, Any]  # of the options
+    make: Callable[..., IntervalMethod]
+
+
+def _maker(method: MethodLike, problem: str, option: str) -> _Maker:
+    """The option need have no default, so a class or a name is not made into a method first."""
     if isinstance(method, type) and issubclass(method, IntervalMethod):
-        return method, method
+        return _of_class(method, method)
     if isinstance(method, str):
         name, arguments, options = parse_spec(method)
         entry = methods_for(problem).get(name)
         kind = entry.found if entry else None
         by_position = [field.name for field in option_fields(kind)][: len(arguments)]
         if isinstance(kind, type) and option not in by_position:
-            return kind, partial(create, name, problem, *arguments, **options)
+            return _of_class(kind, partial(create, name, problem, *arguments, **options))
     instance: Any = get_method(method, problem)
-    return type(instance), partial(replace, instance)
+    if isinstance(instance, FunctionMethod):
+        return _Maker(instance.title, instance.option_types, instance.with_options)
+    return _of_class(type(instance), partial(replace, instance))
 
 
-def _is_whole(kind: type, option: str) -> bool:
-    """By its annotation. An option that cannot be a number is refused."""
+def _of_class(kind: type, make: Callable[..., IntervalMethod]) -> _Maker:
+    annotations = {one.name: option_types(kind).get(one.name, one.type) for one in option_fields(kind)}
+    return _Maker(getattr(kind, "name", kind.__name__), annotations, make)
+
+
+def _is_whole(annotations: Mapping[str, Any], option: str) -> bool:
+    """An option that cannot be a number is refused."""
     numeric = {}
-    for field in option_fields(kind):
-        annotation = option_types(kind).get(field.name, field.type)
+    for name, annotation in annotations.items():
         types = annotation.split(" | ") if isinstance(annotation, str) else get_args(annotation)
         names = {getattr(one, "__name__", str(one)) for one in types or [annotation]}
         if names & {"int", "float", "Any", "object"}:
-            numeric[field.name] = "int" in names and "float" not in names
+            numeric[name] = "int" in names and "float" not in names
     if not numeric:
         raise ValueError(
-            f"There is no {option} to tune: this method has no numeric option. "
-            "An option is a field of a dataclass, annotated float or int."
+            f"There is no {option} to tune: this method has no numeric option. An option is a field of a "
+            "dataclass, annotated float or int, or a function's parameter after the level."
         )
     if option not in numeric:
         raise unknown("numeric option", option, numeric)

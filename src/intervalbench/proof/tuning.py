@@ -57,7 +57,7 @@ def tune(
     Parameters
     ----------
     method : str, IntervalMethod or its class
-        Its other options stay as they are.
+        Its other options stay as they are. Those of a `from_function` are its parameters after the level.
     options : mapping
         One option's name, with a `Range`, or with a list of the only values to try.
     problem, level, target, side, **parameters
@@ -77,7 +77,8 @@ def tune(
     Warns
     -----
     RuntimeWarning
-        If the best value is at an end of the range, if mean lengths cannot choose, or if some values failed.
+        If the best value is at an end of the range or too small beside it to be resolved, if mean lengths
+        cannot choose, or if some values failed.
 
     Examples
     --------
@@ -125,7 +126,7 @@ def tune_over(family: Family, query: Query, boxes: Sequence[Box]) -> Tuning:
             worst,
         )
     tuned = create("tuned", query.problem, family.at(value), **conditions(query, boxes))
-    return Tuning(tuned, value, worst, tried, search.cautions())
+    return Tuning(tuned, value, worst, tried, search.cautions(step))
 
 
 class _Trial(NamedTuple):
@@ -199,7 +200,7 @@ class _Search:
     def _shortness(self, worst: WorstCase) -> float:
         return worst.mean_length if self.query.side == "lower" else -worst.mean_length
 
-    def cautions(self) -> list[str]:
+    def cautions(self, step: Decimal | None) -> list[str]:
         family, best, cautions = self.family, self.family.text(self.best), []
         merits = [trial.merit for trial in self.trials.values() if trial.valid]
         if len(merits) > 1 and len(set(merits)) == 1:
@@ -211,6 +212,11 @@ class _Search:
             cautions.append(
                 f"The best value for {family.name}, {best}, is at the edge of its range. "
                 "A better one may lie beyond."
+            )
+        elif step and family.finer(step) < step and step > _RESOLUTION * abs(self.best) > 0:
+            cautions.append(
+                f"The best value for {family.name}, {best}, is small beside its range, and was found only to "
+                f"within {number_text(float(step))}. Give a narrower range."
             )
         if self.errors:
             value, error = next(iter(self.errors.items()))

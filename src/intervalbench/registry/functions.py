@@ -1,27 +1,51 @@
 """A plain function as a method."""
 
+import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from ..messages import unknown
 from ..method import Data, IntervalMethod, Intervals, Query
+from ..options import checked, value_text
 from ..problem import Problem
 from .lookup import get_problem
 
 
 @dataclass(frozen=True)
-class _FunctionMethod(IntervalMethod):
+class FunctionMethod(IntervalMethod):
     function: Callable[..., tuple[float, float]]
     title: str
     problem: Problem | str  # looked up late: a plugin may wrap a function before its problem is registered
     target: str | None
     side: str
+    keywords: tuple[tuple[str, Any], ...] = ()
 
     @property
     def label(self) -> str:
-        return self.title
+        given = ", ".join(f"{name}={value_text(value)}" for name, value in self.keywords)
+        return f"{self.title}({given})" if given else self.title
+
+    @property
+    def option_types(self) -> dict[str, Any]:
+        """The annotations of the function's parameters after the level."""
+        parameters = list(inspect.signature(self.function).parameters.values())
+        after_level = parameters[len(get_problem(self.problem).observed) + 1 :]
+        return {
+            one.name: Any if one.annotation is one.empty else one.annotation
+            for one in parameters
+            if one.kind is one.KEYWORD_ONLY or (one.kind is one.POSITIONAL_OR_KEYWORD and one in after_level)
+        }
+
+    def with_options(self, /, **options: Any) -> "FunctionMethod":
+        types, keywords = self.option_types, dict(self.keywords)
+        for name, value in options.items():
+            if name not in types:
+                raise unknown(f"option of {self.title}", name, types)
+            keywords[name] = checked(self.title, name, types[name], value)
+        return replace(self, keywords=tuple(sorted(keywords.items())))
 
     @property
     def problems(self) -> tuple[str, ...]:
@@ -40,9 +64,10 @@ class _FunctionMethod(IntervalMethod):
         for name, kind in get_problem(self.problem).observed.items():
             column = getattr(data, name).astype(np.int64 if kind.whole else np.float64)
             columns.append(column.tolist() if column.ndim == 1 else column)
+        keywords = dict(self.keywords)
 
         def solve(row: int) -> tuple[float, float]:
-            lower, upper = self.function(*(column[row] for column in columns), query.level)
+            lower, upper = self.function(*(column[row] for column in columns), query.level, **keywords)
             return np.asarray(lower).item(), np.asarray(upper).item()
 
         return Intervals.from_rows(solve, len(data))
@@ -61,7 +86,8 @@ def from_function(
     Parameters
     ----------
     function : callable
-        It takes the problem's data in order and then the level, and returns `(lower, upper)`.
+        It takes the problem's data in order and then the level, and returns `(lower, upper)`. Any further
+        parameters are its options, which `tune` can search.
     name : str, optional
         By default the function's own.
     problem : str or Problem
@@ -81,4 +107,4 @@ def from_function(
     8.0
     """
     title = name or getattr(function, "__name__", "function").strip("<>")
-    return _FunctionMethod(function, title, problem, target, side)
+    return FunctionMethod(function, title, problem, target, side)

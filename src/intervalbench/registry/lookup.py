@@ -7,7 +7,7 @@ from functools import cache, lru_cache, partial
 from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ..messages import unknown
 from ..method import IntervalMethod
@@ -172,7 +172,10 @@ def create(name: str, problem: str, /, *arguments: Any, **options: Any) -> Inter
     if entry.default and not (arguments or options):
         return entry.default
     if not isinstance(entry.found, type):
-        raise ValueError(f"{name} takes no options.")
+        function: Any = entry.found  # what from_function made
+        if arguments or not getattr(function, "option_types", None):
+            raise ValueError(f"{name} takes no options{' by position' if arguments else ''}.")
+        return cast(IntervalMethod, function.with_options(**options))
     fields = {field.name: field for field in option_fields(entry.found)}
     given = dict(zip(fields, arguments, strict=False))
     if len(arguments) > len(fields) or given.keys() & options.keys():

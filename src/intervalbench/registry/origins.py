@@ -2,18 +2,25 @@
 
 import dataclasses
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from ..method import IntervalMethod
 from ..options import option_fields
 from ..problem import Problem
 from .discovery import Source, read_source
+from .functions import FunctionMethod
 from .lookup import get_method, installed_sources, plugin_sources
 
 
 def plugins_behind(thing: IntervalMethod | Problem, problem: str) -> list[Path] | None:
     """The plugin files under which its label or name means `thing`. None if only Python can give it."""
     if not dataclasses.is_dataclass(thing) and vars(thing):  # state that no label shows
+        return None
+    if isinstance(thing, FunctionMethod) and thing.keywords:
+        with suppress(ValueError):
+            if get_method(thing.label, problem) == thing:
+                return plugins_behind(get_method(thing.title, problem), problem)
         return None
     files: list[Path] = []
     if not any(source.defines(thing) for source in installed_sources()):

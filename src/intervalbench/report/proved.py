@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..engine.names import shown_by_name
 from ..laws import ROUNDING
+from ..messages import number_text
 from .cells import heading, is_figure, readable, texts
 from .digits import bound_text, coverage_digits, coverage_text
 from .layout import NONE, SHORT, UNSURE, Formula, Layout, Marked, Panel, title_of, value_text
@@ -32,6 +33,7 @@ def is_proved_table(table: pd.DataFrame) -> bool:
 def proved_layout(table: pd.DataFrame, about: Mapping[Any, Any]) -> Layout:
     """`about` is the table's `attrs`. What is the same in every row goes in the title."""
     table = shown_by_name(table).reset_index(drop=True)
+    option = table.pop("option").iloc[0] if {"tuned", "option", "value"} <= set(table) else ""
     ranges = about.get("ranges", {})
     keys = [name for name in dict.fromkeys([*about.get("keys", ()), *_ASKED]) if name in table]
     constant = {name: table[name].iloc[0] for name in keys if table[name].nunique(dropna=False) == 1}
@@ -44,11 +46,14 @@ def proved_layout(table: pd.DataFrame, about: Mapping[Any, Any]) -> Layout:
         # An option's value keeps its digits, since the proof is of that value.
         known = name.endswith(("coverage", "length", "bound", "miss")) if isinstance(name, str) else False
         columns[name] = figures[name] if known else texts(table[name], ".10g")
+    if option:
+        columns["value"] = ["" if pd.isna(value) else number_text(value) for value in table["value"]]
     if ranged:
         columns["near"] = [", ".join(f"{round(x, 3):g}" for x in at) for at in table[ranged].to_numpy()]
     limit = {"mean_length": "Mean limit"} if (table["side"] != "two-sided").all() else {}
     headings = _HEADINGS | limit | {"near": Formula(f"Worst near {', '.join(ranged)}")}
     headings |= {name: Formula(name) for name in varying if name not in _ASKED}
+    headings |= {"value": option} if option else {}
     panel = Panel(
         [[(headings.get(name, heading(name).capitalize()), 1) for name in columns]],
         [[cell or NONE for cell in row] for row in zip(*columns.values(), strict=True)],
@@ -113,5 +118,7 @@ def _notes(table: pd.DataFrame) -> Iterator[str]:
         yield "A method that only touches its level counts as proved, to within the proof's gap."
     if "nominal_level" in table:
         yield "Each method runs at the nominal level at which its worst case reaches the level."
+    if "tuned" in table:
+        yield "Of the values tried and proved to reach the level, each method has the one with the best mean."
     if "length_bound" in table:
         yield "No method that is valid everywhere has a mean length under the length bound."
