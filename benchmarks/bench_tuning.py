@@ -3,9 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from timing import best_time, command, in_draw_units, process_time
-
 import intervalbench as ib
+from timing import best_time, command, in_draw_units, process_time
 
 PLUGIN = """
 from dataclasses import dataclass
