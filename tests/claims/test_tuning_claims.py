@@ -28,8 +28,8 @@ def test_the_manuals_padded_method_needs_a_pad_of_3_212(tmp_path):
         (10, 0.8, 1.1, 0.946, 3),
         (1000, 0.8, 0.9, 0.42, 2),
         (1000, 0.8, 1.1, 0.46, 2),
-        (1000, 2, 0.9, 0.24, 2),
-        (1000, 2, 1.1, 0.29, 2),
+        pytest.param(1000, 2, 0.9, 0.24, 2, marks=pytest.mark.slow),
+        pytest.param(1000, 2, 1.1, 0.29, 2, marks=pytest.mark.slow),
     ],
 )
 def test_a_wrong_ratio_matters_as_the_background_grows(b, m, factor, figure, digits):

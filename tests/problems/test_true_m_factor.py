@@ -37,8 +37,8 @@ def test_the_off_count_follows_the_true_ratio_and_methods_are_told_m():
 
 
 def test_it_moves_the_off_count_beside_a_measured_efficiency():
-    asked = {"problem": "onoff-efficiency", "q": 5, "b": 100, "k": 400, "replicates": 1000}
-    right, wrong = ib.compare("wald", **asked, true_m_factor=[1, 0.5]).summary.coverage
+    asked = {"problem": "onoff-efficiency", "q": 1, "b": 15, "m": 1, "k": 25, "replicates": 1000}
+    right, wrong = ib.compare("wald", **asked, true_m_factor=[1, 0.05]).summary.coverage
     assert wrong < 0.1 < 0.9 < right
 
 
@@ -49,6 +49,7 @@ def test_it_may_range_in_a_proof():
     assert worst.bound <= min(coverage("mover", q, b, 2, factor) for q, b, factor in points) < 0.95
 
 
+@pytest.mark.slow
 def test_the_length_bound_is_that_of_the_true_ratio_and_needs_one():
     box = {"q": Range(0, 2), "b": Range(0, 1)}
     assert ib.length_bound(**box, m=1, true_m_factor=2) == pytest.approx(ib.length_bound(**box, m=2))

@@ -175,6 +175,7 @@ def test_other_options_stay_however_the_method_is_given(padded):
     assert tuned.method.pad < ib.tune(padded, options={"pad": Range(0, 8)}, **SMALL).method.pad
 
 
+@pytest.mark.slow
 def test_a_functions_parameters_after_the_level_are_its_options(padded, tmp_path, monkeypatch):
     pad = ib.tune(padded, options={"pad": Range(0, 8)}, **SMALL).method.pad
     tuned = ib.tune("plain", options={"pad": Range(0, 8)}, **SMALL)

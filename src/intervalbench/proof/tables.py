@@ -183,7 +183,8 @@ def survey_tunings(
         row = {"method": text, **_keys(box, query), "option": family.option}
         rows.append(row | dict(zip(_TUNED, figures, strict=True)))
     keys = list(_keys(box, query))
-    notes.remarks += _by_row(remarks, rows, ["method", *keys])
+    named = [row | {"method": names.get(row["method"], row["method"])} for row in rows]
+    notes.remarks += _by_row(remarks, named, ["method", *keys])
     return _survey(names, rows, boxes[0], keys, notes)
 
 
