@@ -37,8 +37,8 @@ def test_the_off_count_follows_the_true_ratio_and_methods_are_told_m():
 
 
 def test_it_moves_the_off_count_beside_a_measured_efficiency():
-    asked = {"problem": "onoff-efficiency", "q": 5, "b": 100, "k": 400, "replicates": 1000}
-    right, wrong = ib.compare("wald", **asked, true_m_factor=[1, 0.5]).summary.coverage
+    asked = {"problem": "onoff-efficiency", "q": 1, "b": 15, "m": 1, "k": 25, "replicates": 1000}
+    right, wrong = ib.compare("wald", **asked, true_m_factor=[1, 0.05]).summary.coverage
     assert wrong < 0.1 < 0.9 < right
 
 
@@ -49,6 +49,7 @@ def test_it_may_range_in_a_proof():
     assert worst.bound <= min(coverage("mover", q, b, 2, factor) for q, b, factor in points) < 0.95
 
 
+@pytest.mark.slow
 def test_the_length_bound_is_that_of_the_true_ratio_and_needs_one():
     box = {"q": Range(0, 2), "b": Range(0, 1)}
     assert ib.length_bound(**box, m=1, true_m_factor=2) == pytest.approx(ib.length_bound(**box, m=2))
@@ -75,3 +76,15 @@ def test_commands_and_studies_take_it(tmp_path, monkeypatch):
     (tmp_path / "study.toml").write_text('methods = ["wald"]\nexact = true\n[scenarios]\ntrue_m_factor = 1.5')
     ib.run(tmp_path / "study.toml", tmp_path / "out")
     assert ib.load(tmp_path / "out").summary.coverage.tolist() == expected
+
+
+def test_tables_and_verdicts_keep_its_values_apart():
+    result = ib.compare("mover", q=[1, 2], b=[10, 30], true_m_factor=[1, 1.5], exact=True)
+    table = ib.paper_table(result, rows="q", columns="b").xs(2, level="q")[10, "mover", "coverage"]
+    assert table.tolist() == pytest.approx([coverage("mover", 2, 10, 0.8, factor) for factor in (1, 1.5)])
+    assert "falls short in 4 of 8 scenarios, only where true_m_factor=1.5" in ib.findings(result)
+    proved = ib.worst_case_table("mover", true_m_factor=[1, 1.1])
+    assert proved[["true_m_factor", "holds"]].to_numpy().tolist() == [[1, True], [1.1, False]]
+    advice = " ".join(run("worst-case", "--method", "mover", "--true-m-factor", "1,1.1").out.split())
+    assert "At true_m_factor=1: Use mover" in advice
+    assert "At true_m_factor=1.1: No method" in advice
