@@ -55,9 +55,9 @@ class TwoProportions(TrialsProblem):
     headers: ClassVar = HEADERS
     bounded_over = ("p1", "p2")
     starter = """
-        n1, n2 = data.n1 + 2 * self.pad, data.n2 + 2 * self.pad
-        p1, p2 = (data.x1 + self.pad) / n1, (data.x2 + self.pad) / n2
-        half = query.z * np.sqrt(p1 * (1 - p1) / n1 + p2 * (1 - p2) / n2)
+        p1 = (data.x1 + self.pad) / (data.n1 + 2 * self.pad)
+        p2 = (data.x2 + self.pad) / (data.n2 + 2 * self.pad)
+        half = query.z * np.sqrt(p1 * (1 - p1) / data.n1 + p2 * (1 - p2) / data.n2)
         return Intervals(np.maximum(p1 - p2 - half, -1), np.minimum(p1 - p2 + half, 1))
     """
 

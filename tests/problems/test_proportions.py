@@ -87,8 +87,8 @@ def test_a_problems_names_are_options():
     assert short == run("interval", "--set", "x=0,7", "--set", "n=34", *PROBLEM, *CSV)
     listed = run("compare", "--exact", "--p", "0:1:0.5", *PROBLEM, *CSV).frame
     assert listed.p.unique().tolist() == [0, 0.5, 1]
-    estimated = ("--problem", "estimated-background", "--y", 9, "--b-estimate", 3, "--b-error", 1, "--method", "wald")
-    assert run("interval", *estimated).status == 0
+    estimated = ("--problem", "estimated-background", "--y", 9, "--b-estimate", 3, "--b-error", 1)
+    assert run("interval", *estimated, "--method", "wald").status == 0
 
 
 @pytest.mark.parametrize(
