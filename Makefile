@@ -43,5 +43,5 @@ $(VENV)/.dev: pyproject.toml | $(BIN)/pip
 	@touch $@ $(VENV)/.run
 
 $(PEERS):
-	micromamba create --yes --quiet --prefix "$(abspath $@)" --channel conda-forge python=3.12 root_base pip
+	micromamba create --yes --quiet --prefix "$(abspath $@)" --channel conda-forge python=3.12 root_base r-exact r-exact2x2 pip
 	$@/bin/pip install --quiet astropy gammapy "regions<0.12" pyhf statsmodels

@@ -1,7 +1,9 @@
 """Seconds an interval for other packages. It runs in their own environment, and prints JSON."""
 
 import json
+import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 
@@ -161,6 +163,21 @@ def statsmodels_difference(method):
     return best_time(lambda: confint_proportions_2indep(*columns, method=method)) / len(next(iter(columns)))
 
 
+def in_r(package, call):
+    """One call, since it takes seconds."""
+    code = f'library({package}); cat(system.time({call})[["elapsed"]])'
+    return float(subprocess.check_output([Path(sys.executable).with_name("Rscript"), "-e", code]))
+
+
+def r_exact():
+    """Agresti and Min's interval. Chan and Zhang's, `tsmethod="central"`, takes several times as long."""
+    return in_r("Exact", "exact.test(rbind(c(60, 40), c(30, 70)), conf.int=TRUE, to.plot=FALSE)")
+
+
+def r_exact2x2():
+    return in_r("exact2x2", 'uncondExact2x2(1, 34, 7, 34, method="score", conf.int=TRUE)')
+
+
 PEERS = {
     "rolke": rolke,
     "rolke-efficiency": lambda: rolke("rolke_efficiency_grid"),
@@ -180,6 +197,8 @@ PEERS = {
     "statsmodels-difference-wald": lambda: statsmodels_difference("wald"),
     "statsmodels-difference-agresti-caffo": lambda: statsmodels_difference("agresti-caffo"),
     "statsmodels-difference-newcombe": lambda: statsmodels_difference("newcomb"),
+    "r-exact": r_exact,
+    "r-exact2x2": r_exact2x2,
     "statsmodels-scalar": lambda: best_time(lambda: statsmodels("wald", 5, 2)),
 }
 

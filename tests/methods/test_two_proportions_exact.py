@@ -70,7 +70,9 @@ def test_ends_from_r(level, row, chan_zhang, agresti_min):
         assert ends(method, *row, level=level) == pytest.approx(theirs, abs=1e-4)
 
 
-@pytest.mark.parametrize(("n1", "n2", "level"), SMALL_TABLES)
+@pytest.mark.parametrize(
+    ("n1", "n2", "level"), [*SMALL_TABLES, pytest.param(20, 20, 0.95, marks=pytest.mark.slow)]
+)
 @pytest.mark.parametrize("method", SCORE_TESTS)
 def test_an_end_is_the_last_difference_that_is_accepted(method, n1, n2, level):
     both_tails = method == "agresti-min"
