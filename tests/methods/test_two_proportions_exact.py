@@ -83,7 +83,8 @@ def test_an_end_is_the_last_difference_that_is_accepted(method, n1, n2, level):
         assert (upper[accepted] >= difference).all()
     for row in np.flatnonzero(upper < 1 - 1e-6):
         assert p_values(n1, n2, upper[row] + 1e-9, both_tails, row, tie=1e-12) <= error_rate
-        just_inside = (p_values(n1, n2, upper[row] - gap, both_tails, row, 801) for gap in (2**-22, 1e-5))
+        inside = upper[row] - 2.0 ** np.arange(-22, -15)  # the last that is accepted may be a narrow island
+        just_inside = (p_values(n1, n2, difference, both_tails, row, 801) for difference in inside)
         assert any(p_value > 0.9999 * error_rate for p_value in just_inside)
 
 
@@ -188,7 +189,7 @@ def test_a_row_does_not_depend_on_the_others(method):
 def test_the_score_tests_serve_their_limit_and_refuse_more(method):
     row = (1, 3, 2000, MAX_EXACT_TEST_TRIALS)
     assert ends(method, *row) == pytest.approx(ends("buehler", *row), abs=0.05)
-    with pytest.raises(ib.Refusal, match=r"5,000 trials in a group, and here one has 5,001\. Use buehler"):
+    with pytest.raises(ib.Refusal, match=r"5,000, and here n2 reaches 5,001\. Use buehler"):
         ends(method, 1, 3, 2000, MAX_EXACT_TEST_TRIALS + 1)
 
 

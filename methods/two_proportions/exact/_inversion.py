@@ -57,7 +57,7 @@ def upper_end(x1: float, n1: float, x2: float, n2: float, error_rate: float, bot
     spans = np.empty((_MOST_HALVINGS, 2))
     spans[0, 0], spans[0, 1] = 0.0, 0.5 if n1 == n2 else 1.0  # equal groups make the two halves alike
 
-    high, width, depth = 1.0, 1.0, np.int64(1)  # for a literal, numba would compile what it calls twice
+    high, width, depth = 1.0, 1.0, 1
     while True:
         _hand_down(tops.reshape(_MOST_HALVINGS, -1), spans, depth)
         low = high - width

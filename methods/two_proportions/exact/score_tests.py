@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from intervalbench.methods._numerics.refusals import refuse_beyond
 from intervalbench.methods._numerics.sides import ALL_SIDES
 
-from intervalbench import Data, IntervalMethod, Intervals, Query, Refusal
+from intervalbench import Data, IntervalMethod, Intervals, Query
 from intervalbench.limits import MAX_EXACT_TEST_TRIALS
 
 from ..problem import TwoProportions
@@ -68,10 +69,5 @@ class AgrestiMin(IntervalMethod):
 
 
 def _inverted(name: str, data: Data, query: Query, error_rate: float, both_tails: bool) -> Intervals:
-    largest = max(data.n1.max(initial=1), data.n2.max(initial=1))
-    if largest > MAX_EXACT_TEST_TRIALS:
-        raise Refusal(
-            f"{name} is limited to {MAX_EXACT_TEST_TRIALS:,} trials in a group, and here one has "
-            f"{largest:,.0f}. Use buehler, which is exact too and serves groups of any size."
-        )
+    refuse_beyond(MAX_EXACT_TEST_TRIALS, name, "buehler", n1=data.n1, n2=data.n2)
     return mirrored_intervals(upper_end, data, query, error_rate, both_tails)
