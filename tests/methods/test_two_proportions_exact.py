@@ -83,7 +83,7 @@ def test_an_end_is_the_last_difference_that_is_accepted(method, n1, n2, level):
         assert (upper[accepted] >= difference).all()
     for row in np.flatnonzero(upper < 1 - 1e-6):
         assert p_values(n1, n2, upper[row] + 1e-9, both_tails, row, tie=1e-12) <= error_rate
-        inside = upper[row] - 2.0 ** np.arange(-22, -15)  # the last that is accepted may be a narrow island
+        inside = upper[row] - 2.0 ** np.arange(-26, -19)  # the last that is accepted may be a narrow island
         just_inside = (p_values(n1, n2, difference, both_tails, row, 801) for difference in inside)
         assert any(p_value > 0.9999 * error_rate for p_value in just_inside)
 

@@ -23,9 +23,9 @@ from intervalbench import Floats, kernel
 
 from .._score import score_statistic
 
-_LEAST_WIDTH = 2.0**-22  # of a cell: an end is rounded outwards to a multiple of it
-_LEAST_MARGIN = 1e-6  # a p-value within this share of the error rate is not rejected
-_LEFT_OUT = 1e-8  # of the error rate, from each tail of each count
+_LEAST_WIDTH = 2.0**-26  # of a cell: an end is rounded outwards to a multiple of it
+_LEAST_MARGIN = 1e-7  # a p-value within this share of the error rate is not rejected
+_LEFT_OUT = 1e-9  # of the error rate, from each tail of each count
 _MOST_HALVINGS = 56  # at six sigma the cells next to 1 are as narrow as rounding allows
 
 _Outcome = tuple[float, float, float, float]
