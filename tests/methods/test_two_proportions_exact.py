@@ -31,9 +31,10 @@ FROM_R = [
 ]
 SMALL_TABLES = [
     (3, 11, 0.9),
-    (1, 1, 0.95),
-    (6, 4, SIX_SIGMA),
-    *(pytest.param(*table, marks=pytest.mark.slow) for table in [(10, 10, 0.95), (12, 8, 0.2)]),
+    *(
+        pytest.param(*table, marks=pytest.mark.slow)
+        for table in [(1, 1, 0.95), (6, 4, SIX_SIGMA), (10, 10, 0.95), (12, 8, 0.2)]
+    ),
 ]
 
 
@@ -140,6 +141,7 @@ def test_the_score_tests_answer_everywhere_and_grow_with_the_level(method, row, 
     assert -1 <= least <= lower <= (x1 * n2 - x2 * n1) / (n1 * n2) <= upper <= most <= 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize("row", [(6e5, 1e6, 3e5, 1e6), (2e4, 1e5, 4e8, 1e9), (3e4, 1e9, 2e4, 1e9)])
 def test_at_large_counts_buehler_is_the_score_interval(row, target):
