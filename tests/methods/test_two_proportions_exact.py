@@ -31,9 +31,10 @@ FROM_R = [
 ]
 SMALL_TABLES = [
     (3, 11, 0.9),
-    (1, 1, 0.95),
-    (6, 4, SIX_SIGMA),
-    *(pytest.param(*table, marks=pytest.mark.slow) for table in [(10, 10, 0.95), (12, 8, 0.2)]),
+    *(
+        pytest.param(*table, marks=pytest.mark.slow)
+        for table in [(1, 1, 0.95), (6, 4, SIX_SIGMA), (10, 10, 0.95), (12, 8, 0.2)]
+    ),
 ]
 
 
@@ -70,7 +71,9 @@ def test_ends_from_r(level, row, chan_zhang, agresti_min):
         assert ends(method, *row, level=level) == pytest.approx(theirs, abs=1e-4)
 
 
-@pytest.mark.parametrize(("n1", "n2", "level"), SMALL_TABLES)
+@pytest.mark.parametrize(
+    ("n1", "n2", "level"), [*SMALL_TABLES, pytest.param(20, 20, 0.95, marks=pytest.mark.slow)]
+)
 @pytest.mark.parametrize("method", SCORE_TESTS)
 def test_an_end_is_the_last_difference_that_is_accepted(method, n1, n2, level):
     both_tails = method == "agresti-min"
@@ -81,7 +84,8 @@ def test_an_end_is_the_last_difference_that_is_accepted(method, n1, n2, level):
         assert (upper[accepted] >= difference).all()
     for row in np.flatnonzero(upper < 1 - 1e-6):
         assert p_values(n1, n2, upper[row] + 1e-9, both_tails, row, tie=1e-12) <= error_rate
-        just_inside = (p_values(n1, n2, upper[row] - gap, both_tails, row, 801) for gap in (2**-22, 1e-5))
+        inside = upper[row] - 2.0 ** np.arange(-26, -19)  # the last that is accepted may be a narrow island
+        just_inside = (p_values(n1, n2, difference, both_tails, row, 801) for difference in inside)
         assert any(p_value > 0.9999 * error_rate for p_value in just_inside)
 
 
@@ -137,6 +141,7 @@ def test_the_score_tests_answer_everywhere_and_grow_with_the_level(method, row, 
     assert -1 <= least <= lower <= (x1 * n2 - x2 * n1) / (n1 * n2) <= upper <= most <= 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize("row", [(6e5, 1e6, 3e5, 1e6), (2e4, 1e5, 4e8, 1e9), (3e4, 1e9, 2e4, 1e9)])
 def test_at_large_counts_buehler_is_the_score_interval(row, target):
@@ -186,7 +191,7 @@ def test_a_row_does_not_depend_on_the_others(method):
 def test_the_score_tests_serve_their_limit_and_refuse_more(method):
     row = (1, 3, 2000, MAX_EXACT_TEST_TRIALS)
     assert ends(method, *row) == pytest.approx(ends("buehler", *row), abs=0.05)
-    with pytest.raises(ib.Refusal, match=r"5,000 trials in a group, and here one has 5,001\. Use buehler"):
+    with pytest.raises(ib.Refusal, match=r"5,000, and here n2 reaches 5,001\. Use buehler"):
         ends(method, 1, 3, 2000, MAX_EXACT_TEST_TRIALS + 1)
 
 

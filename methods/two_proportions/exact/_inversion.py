@@ -23,9 +23,9 @@ from intervalbench import Floats, kernel
 
 from .._score import score_statistic
 
-_LEAST_WIDTH = 2.0**-22  # of a cell: an end is rounded outwards to a multiple of it
-_LEAST_MARGIN = 1e-6  # a p-value within this share of the error rate is not rejected
-_LEFT_OUT = 1e-8  # of the error rate, from each tail of each count
+_LEAST_WIDTH = 2.0**-26  # of a cell: an end is rounded outwards to a multiple of it
+_LEAST_MARGIN = 1e-7  # a p-value within this share of the error rate is not rejected
+_LEFT_OUT = 1e-9  # of the error rate, from each tail of each count
 _MOST_HALVINGS = 56  # at six sigma the cells next to 1 are as narrow as rounding allows
 
 _Outcome = tuple[float, float, float, float]
@@ -57,7 +57,7 @@ def upper_end(x1: float, n1: float, x2: float, n2: float, error_rate: float, bot
     spans = np.empty((_MOST_HALVINGS, 2))
     spans[0, 0], spans[0, 1] = 0.0, 0.5 if n1 == n2 else 1.0  # equal groups make the two halves alike
 
-    high, width, depth = 1.0, 1.0, np.int64(1)  # for a literal, numba would compile what it calls twice
+    high, width, depth = 1.0, 1.0, 1
     while True:
         _hand_down(tops.reshape(_MOST_HALVINGS, -1), spans, depth)
         low = high - width
