@@ -40,10 +40,10 @@ def measure():
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "sizes.csv")
         pd.DataFrame({"x1": 1, "n1": range(1, 201), "x2": 2, "n2": 50})[::20].to_csv(file, index=False)
-        for job, words in (
-            ("7 of 34", "--problem proportion --x 7 --n 34".split()),
-            ("7 of 34 against 1 of 34", "--problem two-proportions --x1 7 --n1 34 --x2 1 --n2 34".split()),
-            ("a file of ten pairs of sizes, up to 181 and 50", [file, "--problem", "two-proportions"]),
+        for job, files, options in (
+            ("7 of 34", [], "--problem proportion --x 7 --n 34"),
+            ("7 of 34 against 1 of 34", [], "--problem two-proportions --x1 7 --n1 34 --x2 1 --n2 34"),
+            ("a file of ten pairs of sizes, up to 181 and 50", [file], "--problem two-proportions"),
         ):
-            seconds = process_time(command("interval", *words, "--method", "optimal"))
+            seconds = process_time(command("interval", *files, *options.split(), "--method", "optimal"))
             yield in_draw_units(f"The command, {job}", seconds, None)
