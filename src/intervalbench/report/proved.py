@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ..engine.names import shown_by_name
+from ..engine.scales import LENGTH_SCALE
 from ..laws import ROUNDING
+from ..messages import number_text
 from .cells import heading, is_figure, readable, texts
 from .digits import bound_text, coverage_digits, coverage_text
 from .layout import NONE, SHORT, UNSURE, Formula, Layout, Marked, Panel, title_of, value_text
@@ -21,7 +23,7 @@ _HEADINGS = {
     "miss_bound": "Proved at most",
     "holds": "Level proved",
 }
-_LABELS = ("calibrated", "tuned")  # long, and the other columns say the same
+_LEFT_OUT = ("calibrated", "tuned", LENGTH_SCALE)  # the other columns or the notes say the same
 
 
 def is_proved_table(table: pd.DataFrame) -> bool:
@@ -32,6 +34,7 @@ def is_proved_table(table: pd.DataFrame) -> bool:
 def proved_layout(table: pd.DataFrame, about: Mapping[Any, Any]) -> Layout:
     """`about` is the table's `attrs`. What is the same in every row goes in the title."""
     table = shown_by_name(table).reset_index(drop=True)
+    option = table.pop("option").iloc[0] if {"tuned", "option", "value"} <= set(table) else ""
     ranges = about.get("ranges", {})
     keys = [name for name in dict.fromkeys([*about.get("keys", ()), *_ASKED]) if name in table]
     constant = {name: table[name].iloc[0] for name in keys if table[name].nunique(dropna=False) == 1}
@@ -40,28 +43,32 @@ def proved_layout(table: pd.DataFrame, about: Mapping[Any, Any]) -> Layout:
 
     columns = {name: texts(table[name], ".10g") for name in [*varying, "method"]}
     figures = readable(table) | _proved(table)
-    for name in table.columns.drop([*keys, *ranged, "method", *_LABELS], errors="ignore"):
+    for name in table.columns.drop([*keys, *ranged, "method", *_LEFT_OUT], errors="ignore"):
         # An option's value keeps its digits, since the proof is of that value.
         known = name.endswith(("coverage", "length", "bound", "miss")) if isinstance(name, str) else False
         columns[name] = figures[name] if known else texts(table[name], ".10g")
+    if option:
+        columns["value"] = ["" if pd.isna(value) else number_text(value) for value in table["value"]]
     if ranged:
         columns["near"] = [", ".join(f"{round(x, 3):g}" for x in at) for at in table[ranged].to_numpy()]
     limit = {"mean_length": "Mean limit"} if (table["side"] != "two-sided").all() else {}
     headings = _HEADINGS | limit | {"near": Formula(f"Worst near {', '.join(ranged)}")}
     headings |= {name: Formula(name) for name in varying if name not in _ASKED}
+    headings |= {"value": option} if option else {}
     panel = Panel(
         [[(headings.get(name, heading(name).capitalize()), 1) for name in columns]],
         [[cell or NONE for cell in row] for row in zip(*columns.values(), strict=True)],
         [name == "near" or is_figure(table[name]) for name in columns],
-        title_of(
-            constant,
-            *(f"{value_text(low)} ≤ {name} ≤ {value_text(high)}" for name, (low, high) in ranges.items()),
-        ),
+        title_of(constant, *range_texts(ranges)),
         np.flatnonzero((table[varying] != table[varying].shift()).any(axis=1)).tolist()
         if table["method"].nunique() > 1
         else (),
     )
     return Layout([panel], [*_notes(table), *about.get("remarks", ()), *about.get("failures", ())])
+
+
+def range_texts(ranges: Mapping[str, list[float]]) -> list[str]:
+    return [f"{value_text(low)} ≤ {name} ≤ {value_text(high)}" for name, (low, high) in ranges.items()]
 
 
 def _wanted(table: pd.DataFrame) -> "pd.Series[float]":
@@ -113,5 +120,7 @@ def _notes(table: pd.DataFrame) -> Iterator[str]:
         yield "A method that only touches its level counts as proved, to within the proof's gap."
     if "nominal_level" in table:
         yield "Each method runs at the nominal level at which its worst case reaches the level."
+    if "tuned" in table:
+        yield "Of the values tried and proved to reach the level, each method has the one with the best mean."
     if "length_bound" in table:
         yield "No method that is valid everywhere has a mean length under the length bound."
