@@ -1,6 +1,6 @@
 """Building the tables of the Neyman constructions, from nothing."""
 
-from intervalbench.methods.onoff.constructions._sweep import _recent_sweep
+from intervalbench.methods.onoff.constructions._sweep import RECENT
 
 import intervalbench as ib
 from timing import GRID, in_draw_units, timed
@@ -10,7 +10,7 @@ def from_nothing(call):
     """The faster of two builds; the first may include compilation."""
     times = []
     for _ in range(2):
-        _recent_sweep.cache_clear()
+        RECENT.clear()
         times.append(timed(call))
     return min(times)
 

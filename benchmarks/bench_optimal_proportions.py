@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from intervalbench.methods.proportion.optimal import _table
-from intervalbench.methods.two_proportions.optimal.method import _recent_table
+from intervalbench.methods.two_proportions.optimal.method import RECENT
 
 import intervalbench as ib
 from timing import best_time, command, in_draw_units, process_time, proportions, timed
@@ -17,7 +17,7 @@ ONE, TWO = {"problem": "proportion"}, {"problem": "two-proportions"}
 
 def from_nothing(**asked):
     _table.cache_clear()
-    _recent_table.cache_clear()
+    RECENT.clear()
     return timed(lambda: ib.interval("optimal", **asked))
 
 
@@ -33,6 +33,8 @@ def measure():
         x1, x2 = np.indices((n + 1, n + 1))
         seconds = from_nothing(x1=x1, n1=n, x2=x2, n2=n, **TWO)
         yield in_draw_units(f"A difference, the whole table at {n} a group", seconds, at_most)
+    seconds = from_nothing(x1=60, n1=100, x2=30, n2=100, **TWO)
+    yield in_draw_units("A difference, 60 of 100 against 30 of 100", seconds, None)
     for n in (10, 100):
         seconds = best_time(partial(ib.length_bound, n1=n, n2=n, **TWO))
         yield in_draw_units(f"The length bound at {n} a group", seconds, None)

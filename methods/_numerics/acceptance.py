@@ -5,13 +5,16 @@ accepted on one interval, whose ends are monotone in the counts. The laws appear
 column for each point on a grid of the nuisance.
 """
 
+import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from intervalbench import Floats, inlined, kernel
+from intervalbench import Floats, inlined, kernel, track
 
 Counts = NDArray[np.int64]
 Spans = NDArray[np.uint64]  # unsigned, so that loops over them need no check for negative indices
@@ -31,6 +34,54 @@ class Candidates(NamedTuple):
     y: Counts
     w: Counts
     lows: int
+
+
+class ResumableSweep(ABC):
+    """One table, built cell by cell only as far as it has been asked for."""
+
+    low: Counts
+    high: Counts
+    history: list[Counts]  # both staircases, for each cell so far
+
+    @abstractmethod
+    def move_on(self, left: float, right: float) -> None:
+        """Move both staircases on to the cell from `left` to `right`, which must follow the last."""
+
+    @abstractmethod
+    def ends(self, y: Counts, w: Counts) -> Floats:
+        """The lower ends, then the upper ends."""
+
+    def add_cell(self, left: float, right: float) -> None:
+        self.move_on(left, right)
+        self.history.append(np.array([self.low, self.high], np.int16))
+
+    def extend(self, edges: Floats, y: Counts, w: Counts, rough_end: float) -> None:
+        """Add cells until the lower staircase has passed these pairs. `rough_end` is for the progress bar."""
+        largest = np.full(len(self.low), -1)
+        np.maximum.at(largest, w, y)
+        expected = max(int(np.searchsorted(edges, rough_end)) - len(self.history), 0)
+        for cell in track(range(len(self.history), len(edges) - 1), "cells", expected):
+            if (self.low > largest).all():
+                break
+            self.add_cell(edges[cell], edges[cell + 1])
+
+
+class RecentSweeps:
+    """The last few tables, by the arguments that they were made with. Threads take turns."""
+
+    def __init__(self, make: Callable[..., ResumableSweep], kept: int) -> None:
+        self._sweep, self._in_use = lru_cache(maxsize=kept)(make), threading.Lock()
+
+    def ends(self, y: Counts, w: Counts, *arguments: Any) -> Floats:
+        with self._in_use:
+            try:
+                return self._sweep(*arguments).ends(y, w)
+            except BaseException:  # an interrupted cell must not be resumed
+                self.clear()
+                raise
+
+    def clear(self) -> None:
+        self._sweep.cache_clear()
 
 
 @kernel

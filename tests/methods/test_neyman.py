@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from intervalbench.methods._numerics.count_laws import log_margin
 from intervalbench.methods.onoff.constructions import _grid as grids
 from intervalbench.methods.onoff.constructions import _sweep as sweep
-from intervalbench.methods.onoff.constructions._poisson import log_margin
 from scipy.stats import poisson
 
 import intervalbench as ib
@@ -130,7 +130,7 @@ def test_ends_are_monotone_and_close_to_the_profile_construction():
 
 def test_an_interval_does_not_depend_on_what_was_asked_before():
     later = table("neyman", (25, 40), m=0.8)
-    sweep._recent_sweep.cache_clear()
+    sweep.RECENT.clear()
     first = ib.interval("neyman", y=1, w=[2, 0], m=[0.8, 3])
     assert (first.lower[0], first.upper[0]) == (later.lower[1, 2], later.upper[1, 2])
     assert first.upper[1] == ib.interval("neyman", y=1, w=0, m=3).upper
@@ -139,16 +139,16 @@ def test_an_interval_does_not_depend_on_what_was_asked_before():
 
 def test_an_interrupted_table_is_not_resumed(monkeypatch):
     expected = ib.interval("neyman", y=0, w=9, m=2).upper
-    sweep._recent_sweep.cache_clear()
+    sweep.RECENT.clear()
 
     def interrupt(*_):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patched:
-        patched.setattr(sweep, "reject", interrupt)
+        patched.setattr(sweep, "move_inwards", interrupt)
         with pytest.raises(KeyboardInterrupt):
             ib.interval("neyman", y=0, w=9, m=2)
-    assert sweep._recent_sweep.cache_info().currsize == 0
+    assert sweep.RECENT._sweep.cache_info().currsize == 0
     assert ib.interval("neyman", y=0, w=9, m=2).upper == expected
 
 

@@ -112,6 +112,13 @@ def test_the_margins_bound_any_event_between_grid_points(n1, n2, seed):
     assert cell.max() <= cell[::8, ::8].max() * np.exp(2 * grid.largest_log_margin(n1 + n2, points))
 
 
+def test_an_interval_is_the_same_however_far_the_table_has_been_built():
+    whole = two_table(10, 10)
+    two_groups.RECENT.clear()
+    for x1, x2 in ((0, 0), (5, 5), (2, 7), (10, 1), (5, 4)):
+        assert [*ib.interval("optimal", x1=x1, n1=10, x2=x2, n2=10, **TWO)] == whole[:, x1, x2].tolist()
+
+
 def test_rows_of_several_sizes_get_their_own_tables():
     lower, upper = ib.interval("optimal", x1=[7, 1, 30], n1=[10, 1, 40], x2=[2, 9, 0], n2=[10, 40, 1], **TWO)
     alone = two_table(10, 10)[:, 7, 2], two_table(1, 40)[:, 1, 9], two_table(40, 1)[:, 30, 0]
@@ -126,7 +133,7 @@ def no_tables(monkeypatch):
         pytest.fail("A table was built before the refusal.")
 
     monkeypatch.setattr(one_group, "_table", build)
-    monkeypatch.setattr(two_groups, "_recent_table", build)
+    monkeypatch.setattr(two_groups.RECENT, "ends", build)
 
 
 @pytest.mark.usefixtures("no_tables")

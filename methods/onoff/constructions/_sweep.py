@@ -7,15 +7,16 @@ probability of rejection stays within the error rate on the whole cell, at every
 """
 
 import math
-import threading
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import Protocol
 
 import numpy as np
 from intervalbench.methods._numerics.acceptance import (
     Chances,
     Counts,
+    RecentSweeps,
+    ResumableSweep,
     move_inwards,
     read_ends,
     rejection_probability,
@@ -57,12 +58,7 @@ def construct(
     for m in track(np.unique(data.m).tolist(), name):
         rows = data.m == m
         y, w = data.y[rows].astype(np.int64), data.w[rows].astype(np.int64)
-        with _IN_USE:
-            try:
-                ends[:, rows] = _recent_sweep(m, 1 - level, ordering, *options).ends(y, w)
-            except BaseException:  # an interrupted cell must not be resumed
-                _recent_sweep.cache_clear()
-                raise
+        ends[:, rows] = RECENT.ends(y, w, m, 1 - level, ordering, *options)
     return Intervals(*ends)
 
 
@@ -76,8 +72,8 @@ def cell_edges() -> Floats:
     return np.array(edges)
 
 
-class Sweep:
-    """One table, built only as far in q as it has been asked for."""
+class Sweep(ResumableSweep):
+    """The table for one m and level."""
 
     def __init__(
         self, m: float, error_rate: float, ordering: Callable[..., Ordering], *options: float
@@ -86,25 +82,13 @@ class Sweep:
         self.ordering = ordering(self.grid, *options)
         self.on = on_table(self.grid, 0.0), on_table(self.grid, 0.0)  # at the two ends of the last cell
         self.low, self.high = np.zeros((2, SIZE), np.int64)
-        self.history: list[Counts] = []  # both staircases, for each cell so far
+        self.history = []
 
     def ends(self, y: Counts, w: Counts) -> Floats:
-        self._extend(y, w)
+        self.extend(cell_edges(), y, w, rough_end=y.max() + 4 * math.sqrt(y.max()) + 4)
         return read_ends(cell_edges(), np.array(self.history), y, w)
 
-    def _extend(self, y: Counts, w: Counts) -> None:
-        """Add cells until the lower staircase has passed every one of these pairs."""
-        edges, largest = cell_edges(), np.full(SIZE, -1)
-        np.maximum.at(largest, w, y)
-        rough_limit = y.max() + 4 * math.sqrt(y.max()) + 4  # for the progress bar alone
-        expected = max(int(np.searchsorted(edges, rough_limit)) - len(self.history), 0)
-        for cell in track(range(len(self.history), len(edges) - 1), "cells of q", expected):
-            if (self.low > largest).all():
-                break
-            self.add_cell(edges[cell], edges[cell + 1])
-
-    def add_cell(self, left: float, right: float) -> None:
-        """Move both staircases on to the cell from `left` to `right`, which must follow the last."""
+    def move_on(self, left: float, right: float) -> None:
         grid = self.grid
         self.on = self.on[::-1]  # the last cell's right end is this one's left
         raise_signal(self.on[1], grid.b + right, grid.left_out)
@@ -123,7 +107,6 @@ class Sweep:
         slack = self._raise_upper_staircase(ends, allowed)
         rank = partial(self.ordering.rank, right, self.on[1])
         move_inwards(ends, slack, (self.low, self.high), (low_limit, high_limit), rank)
-        self.history.append(np.array([self.low, self.high], np.int16))
 
     def _raise_upper_staircase(self, ends: tuple[Chances, Chances], allowed: Floats) -> Floats:
         """Until no more than `allowed` is rejected. Returns the slack, at the cell's two ends."""
@@ -140,8 +123,7 @@ class Sweep:
             stride *= 2
 
 
-_IN_USE = threading.Lock()
-_recent_sweep = lru_cache(maxsize=_KEPT_TABLES)(Sweep)
+RECENT = RecentSweeps(Sweep, _KEPT_TABLES)
 
 
 @kernel

@@ -5,18 +5,18 @@ are the mirror image, in which successes and failures change places.
 """
 
 import math
-from itertools import pairwise
 
 import numpy as np
 from intervalbench.methods._numerics.acceptance import (
     Chances,
     Counts,
+    ResumableSweep,
     move_inwards,
     read_ends,
     rejection_probability,
 )
 
-from intervalbench import Floats, track
+from intervalbench import Floats
 
 from ._grid import chances_of, largest_log_margin, make_points, probabilities
 from ._prices import Prices
@@ -31,22 +31,12 @@ _MOST_RISE = 2  # steps that the lower staircase may rise in one cell
 _MOST_LOW_COST = 1.3  # a low outcome stays rejected at all higher differences, so it must nearly pay now
 
 
-def make_table(n1: int, n2: int, error_rate: float) -> Floats:
-    """The ends at `[end, x1, x2]`."""
-    edges = make_points(max(n1 + n2, _FEWEST_TRIALS), _CELL_MARGIN)
-    sweep = Sweep(n1, n2, error_rate, edges)
-    cells = track(pairwise(edges.tolist()), "cells of the difference", len(edges) - 1)
-    history = np.array([sweep.add_cell(left, right) for left, right in cells])
-    history = np.concatenate([n1 - history[::-1, ::-1, ::-1], history])
-    x1, x2 = np.indices((n1 + 1, n2 + 1)).reshape(2, -1)
-    return read_ends(np.concatenate([-edges[:0:-1], edges]), history, x1, x2).reshape(2, n1 + 1, n2 + 1)
+class Sweep(ResumableSweep):
+    """The table for two sizes and a level. The staircases start as each other's mirror image, at 0."""
 
-
-class Sweep:
-    """The staircases of the latest cell. They start as their own mirror image, at a difference of 0."""
-
-    def __init__(self, n1: int, n2: int, error_rate: float, edges: Floats) -> None:
-        self.n1, self.n2 = n1, n2
+    def __init__(self, n1: int, n2: int, error_rate: float) -> None:
+        self.n1, self.n2, self.history = n1, n2, []
+        self.edges = edges = make_points(max(n1 + n2, _FEWEST_TRIALS), _CELL_MARGIN)
         self.positions = make_points(n1 + n2, _POSITION_MARGIN)
         # The margins carry the guarantee from the grid to the whole square.
         log_margin = largest_log_margin(n1 + n2, self.positions) + largest_log_margin(n1 + n2, edges)
@@ -61,8 +51,17 @@ class Sweep:
         self._move_inwards((self.chances, self.chances), slack, self.low, self._estimates_to(0.0))
         self.low = n1 - self.high[::-1]
 
-    def add_cell(self, left: float, right: float) -> Counts:
-        """Both staircases on the cell from `left` to `right`, which must follow the last."""
+    def ends(self, y: Counts, w: Counts) -> Floats:
+        """A lower end is minus the upper end of the mirror image, so the sweep has to pass both."""
+        x1, x2 = np.append(y, self.n1 - y), np.append(w, self.n2 - w)
+        rough_end = (x1 / self.n1 - x2 / self.n2).max() + math.sqrt(1 / self.n1 + 1 / self.n2)
+        self.extend(self.edges, x1, x2, rough_end)
+        edges = self.edges[: len(self.history) + 1]
+        history = np.array(self.history)
+        mirrored = self.n1 - history[::-1, ::-1, ::-1]
+        return read_ends(np.append(-edges[:0:-1], edges), np.concatenate([mirrored, history]), y, w)
+
+    def move_on(self, left: float, right: float) -> None:
         before = self.chances
         self._move_to(right, 1)
         ends = before, self.chances
@@ -77,7 +76,6 @@ class Sweep:
             if slack.min() >= 0 or self.high[0] == self.n1:
                 break
         self._move_inwards(ends, slack, low_limit, high_limit)
-        return np.array([self.low, self.high])
 
     def _move_to(self, difference: float, steps: int) -> None:
         first, second = probabilities(self.n1, self.n2, difference, self.positions)

@@ -1,18 +1,18 @@
 """The construction that aims at the least mean length."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
+from intervalbench.methods._numerics.acceptance import RecentSweeps
 from intervalbench.methods._numerics.refusals import refuse_beyond, refuse_tables
 
 from intervalbench import Data, IntervalMethod, Intervals, Query, track
 from intervalbench.limits import MAX_OPTIMAL_GROUP, MAX_OPTIMAL_GROUPS_IN_ALL
 
 from ..problem import TwoProportions
-from ._sweep import make_table
+from ._sweep import Sweep
 
-_recent_table = lru_cache(maxsize=256)(make_table)
+RECENT = RecentSweeps(Sweep, kept=32)
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ class OptimalDifference(IntervalMethod):
     --------
     >>> import intervalbench as ib
     >>> ends = ib.interval(OptimalDifference(), problem="two-proportions", x1=7, n1=10, x2=2, n2=10)
-    >>> print(f"{ends.lower:.1f} {ends.upper:.1f}")
-    0.1 0.8
+    >>> print(f"{ends.lower:.2f} {ends.upper:.2f}")
+    0.04 0.79
     """
 
     name = "optimal"
@@ -49,5 +49,5 @@ class OptimalDifference(IntervalMethod):
         ends = np.empty((2, len(data)))
         for first, second in track(sizes.tolist(), self.name):
             rows = (n1 == first) & (n2 == second)
-            ends[:, rows] = _recent_table(first, second, 1 - query.level)[:, x1[rows], x2[rows]]
+            ends[:, rows] = RECENT.ends(x1[rows], x2[rows], first, second, 1 - query.level)
         return Intervals(*np.where(swapped, 0 - ends[::-1], ends))
