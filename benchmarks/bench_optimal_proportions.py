@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from intervalbench.methods.proportion.optimal import _table
-from intervalbench.methods.two_proportions.optimal.method import _recent_table
+from intervalbench.methods.two_proportions.optimal.method import RECENT
 
 import intervalbench as ib
 from timing import best_time, command, in_draw_units, process_time, proportions, timed
@@ -17,7 +17,7 @@ ONE, TWO = {"problem": "proportion"}, {"problem": "two-proportions"}
 
 def from_nothing(**asked):
     _table.cache_clear()
-    _recent_table.cache_clear()
+    RECENT.clear()
     return timed(lambda: ib.interval("optimal", **asked))
 
 
@@ -33,6 +33,8 @@ def measure():
         x1, x2 = np.indices((n + 1, n + 1))
         seconds = from_nothing(x1=x1, n1=n, x2=x2, n2=n, **TWO)
         yield in_draw_units(f"A difference, the whole table at {n} a group", seconds, at_most)
+    seconds = from_nothing(x1=60, n1=100, x2=30, n2=100, **TWO)
+    yield in_draw_units("A difference, 60 of 100 against 30 of 100", seconds, None)
     for n in (10, 100):
         seconds = best_time(partial(ib.length_bound, n1=n, n2=n, **TWO))
         yield in_draw_units(f"The length bound at {n} a group", seconds, None)
@@ -40,10 +42,10 @@ def measure():
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "sizes.csv")
         pd.DataFrame({"x1": 1, "n1": range(1, 201), "x2": 2, "n2": 50})[::20].to_csv(file, index=False)
-        for job, words in (
-            ("7 of 34", "--problem proportion --x 7 --n 34".split()),
-            ("7 of 34 against 1 of 34", "--problem two-proportions --x1 7 --n1 34 --x2 1 --n2 34".split()),
-            ("a file of ten pairs of sizes, up to 181 and 50", [file, "--problem", "two-proportions"]),
+        for job, files, options in (
+            ("7 of 34", [], "--problem proportion --x 7 --n 34"),
+            ("7 of 34 against 1 of 34", [], "--problem two-proportions --x1 7 --n1 34 --x2 1 --n2 34"),
+            ("a file of ten pairs of sizes, up to 181 and 50", [file], "--problem two-proportions"),
         ):
-            seconds = process_time(command("interval", *words, "--method", "optimal"))
+            seconds = process_time(command("interval", *files, *options.split(), "--method", "optimal"))
             yield in_draw_units(f"The command, {job}", seconds, None)
