@@ -4,8 +4,8 @@ Each reports/NAME/NAME.toml runs into build/reports/NAME. Then, in reports/NAME/
 
 - an image named after a figure of the report, such as `![...](coverage-map.png)` or `zip-q-0.95.svg`, is
   drawn again;
-- the lines between `<!-- table: NAME -->` and `<!-- end -->` become that table: overview, bounds,
-  differences, diagnostics, failures or summary;
+- the lines between `<!-- table: NAME -->` and `<!-- end -->` become that table: overview, paper,
+  worst_cases, bounds, differences, diagnostics, failures or summary;
 - the lines between `<!-- findings -->` and `<!-- end -->` become the report's answer.
 
 Last, reports/NAME/build.py runs in its folder, if there is one.
@@ -18,6 +18,7 @@ import sys
 from pathlib import Path
 
 import intervalbench as ib
+from intervalbench.report.advice import advice, proofs
 from intervalbench.report.extracts import report_tables
 from intervalbench.report.layout import markdown_text
 from intervalbench.report.page import FIGURES, figure_name
@@ -29,7 +30,7 @@ GENERATED = re.compile(r"(<!-- (?:table: (\w+)|findings) -->\n).*?(<!-- end -->)
 
 
 def answer(selection):
-    headline, *rest = map(markdown_text, verdict(selection))
+    headline, *rest = map(markdown_text, [*verdict(selection), *proofs(selection), *advice(selection)])
     points = "".join(f"- {sentence}\n" for sentence in rest)
     return f"**{headline}**\n\n{points}\n{markdown_text(' '.join(caveats(selection)))}\n"
 

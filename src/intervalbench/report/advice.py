@@ -15,7 +15,7 @@ from .layout import values_text
 from .proved import range_texts
 from .selection import Selection, place_of, selections
 from .standings import standings
-from .verdicts import _listed as listed
+from .verdicts import listed
 
 
 def sequels(results: Results) -> Iterator[str]:
@@ -40,10 +40,8 @@ def proofs(selection: Selection) -> Iterator[str]:
     if "box" not in results.study:
         return
     rows, names = _proved_rows(selection), results.names
-    ranges, fixed = (
-        rows.attrs["ranges"],
-        [name for name in rows.attrs["keys"] if name in results.study["box"] or name in results.parameters],
-    )
+    ranges = rows.attrs["ranges"]
+    fixed = [name for name in rows.attrs["keys"] if name not in ("target", "side", "level")]
     holds = rows.groupby("method", sort=False)["holds"].all()
     proved = [names[label] for label in holds.index[holds]]
     where = ", ".join([*range_texts(ranges), *(values_text(name, rows[name]) for name in fixed)])
@@ -106,12 +104,11 @@ def _what_to_use(plan: Plan, selection: Selection) -> Iterator[str]:
         if assumed:
             yield f"It assumes {describe(assumed)}, so it may fall short here too."
         yield from filter(None, [problem.own_data_caveat])
-    nearest = standings(selection).sort_values("worst_coverage", ascending=False, kind="stable").iloc[0]
     if getattr(problem, "default_box", None) and plan.tabled and not assumed:
         yield "The command calibrate finds the nominal level, if any, at which a method holds over a box."
     else:
-        name = selection.results.names[nearest["method"]]
-        yield f"A higher nominal level may be enough: of these, {name} comes nearest in the study's scenarios."
+        name = selection.results.names[standings(selection).set_index("method")["worst_coverage"].idxmax()]
+        yield f"A higher nominal level may be enough: in these scenarios, {name} comes nearest."
 
 
 def _own_data_label(plan: Plan, selection: Selection) -> str | None:

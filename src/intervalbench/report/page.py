@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,7 @@ FIGURES: dict[str, tuple[str, Callable[..., Figure]]] = {
     "zip": ("Zip plot", plot_zip),
     "differences": ("Paired differences", plot_differences),
 }
+_PHONE_WIDTH = 3.6  # inches: on a screen of 390 px, text is then 10.5 px or more
 _TEMPLATES = Environment(
     loader=PackageLoader("intervalbench.report"),
     autoescape=True,
@@ -74,7 +76,7 @@ def figure_name(kind: str, selection: Selection) -> str:
 
 
 def report_files(results: Results, forms: tuple[str, ...] = ("pdf",)) -> dict[str, bytes]:
-    """Every file of the report, by its path in the study's folder. With no `forms`, the page links to none."""
+    """Every file of the report, by its path in the study's folder. With no `forms`, the page has no links."""
     files: dict[str, bytes] = {}
     tables, sections = report_tables(results), []
     for name, table in tables.items():
@@ -84,12 +86,11 @@ def report_files(results: Results, forms: tuple[str, ...] = ("pdf",)) -> dict[st
         }
     for selection in selections(results):
         shown = []
-        for kind, title, figure in _figures(selection):
-            name, svg = figure_name(kind, selection), figure.settled().rendered("svg")
-            files |= {f"figures/{name}.{form}": figure.rendered(form) for form in forms}
-            shown.append(
-                {"name": name, "title": title, "caption": figure.caption, "svg": b64encode(svg).decode()}
-            )
+        for kind, title, wide, narrow in _figures(selection):
+            name = figure_name(kind, selection)
+            files |= {f"figures/{name}.{form}": wide.rendered(form) for form in forms}
+            images = {"wide": _image(wide), "narrow": _image(narrow)}
+            shown.append({"name": name, "title": title, "caption": wide.caption, **images})
         sections.append(_answer(selection) | {"figures": shown})
     page = _TEMPLATES.get_template("report.html").render(
         study=results.study,
@@ -108,10 +109,16 @@ def report_files(results: Results, forms: tuple[str, ...] = ("pdf",)) -> dict[st
     return files | {"report.html": page.encode(errors="replace")}
 
 
-def _figures(selection: Selection) -> Iterator[tuple[str, str, Figure]]:
+def _figures(selection: Selection) -> Iterator[tuple[str, str, Figure, Figure]]:
+    """Each as it is for paper, and laid out again for a phone."""
     for kind, (title, plot) in FIGURES.items():
+        draw = partial(plot, selection.results, target=selection.target, level=selection.level)
         with suppress(NoData):
-            yield kind, title, plot(selection.results, target=selection.target, level=selection.level)
+            yield kind, title, draw().settled(), draw(figwidth=_PHONE_WIDTH).settled()
+
+
+def _image(figure: Figure) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(figure.rendered('svg')).decode()}"
 
 
 def _answer(selection: Selection) -> dict[str, Any]:

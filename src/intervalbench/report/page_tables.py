@@ -21,17 +21,8 @@ _MOST_CHOICES = 25  # a column with more values is filtered by typing
 _WORD_LETTERS = 11  # longer words of text may be broken
 _ON_A_PHONE = {
     *("method", "versus", "coverage", "length", "worst_coverage", "mean_length", "box_length", "over_bound"),
-    *(
-        "diagnostic",
-        "mean",
-        "max",
-        "error",
-        "Method",
-        "Proved at least",
-        "Level proved",
-        "Mean length",
-        "Mean limit",
-    ),
+    *("diagnostic", "mean", "max", "error"),
+    *("Method", "Lowest coverage", "Level proved", "Mean length", "Mean limit"),
 }
 _MEANINGS = {
     "verdict": "“holds” rests on exact sums; a simulation alone can give only “no shortfall found”",

@@ -45,14 +45,14 @@ def verdict(selection: Selection) -> Iterator[str]:
     claim = f"{percent(selection.level)} level for {selection.target}"
     if len(holding):
         verb = "holds its" if len(holding) == 1 else "hold their"
-        yield f"{_listed(list(holding['name']))} {verb} {claim} {where}."
+        yield f"{listed(list(holding['name']))} {verb} {claim} {where}."
     if len(unsure):
         lows = [
             bound_text(row["worst_at_least"], selection.level, upwards=False) + f" for {row['name']}"
             for row in unsure.to_dict("records")
         ]
-        yield f"No shortfall found for {_listed(list(unsure['name']))} at the {claim}, by simulation alone."
-        yield f"Coverage could be as low as {_listed(lows)}."
+        yield f"No shortfall found for {listed(list(unsure['name']))} at the {claim}, by simulation alone."
+        yield f"Coverage could be as low as {listed(lows)}."
     if len(short) == len(table):
         yield f"No method holds its {claim} {where}."
     else:
@@ -115,7 +115,7 @@ def _shortfall(row: _Row, selection: Selection) -> str:
         return f"{row['name']} falls short: it covers {coverage}."
     limits = [text for name in selection.varying if (text := _confined(name, short[name], own[name]))]
     only = "only " if own["exact"].all() else ""
-    region = f", {only}where {_listed(limits)}" if limits and len(short) > 1 else ""
+    region = f", {only}where {listed(limits)}" if limits and len(short) > 1 else ""
     share = _among(len(short), len(own), selection)
     return f"{row['name']} falls short {share}{region}. At worst it covers {coverage}, at {place}."
 
@@ -154,8 +154,8 @@ def caveats(selection: Selection) -> Iterator[str]:
         yield f"A simulation of {replicates:,} replicates a scenario bounds a coverage with 99% confidence."
     table, count = _standings(selection), len(selection.rows) // len(selection.methods)
     if excused := list(table.loc[(table["verdict"] == NO_SHORTFALL) & (table["share_below"] > 0), "name"]):
-        yield f"The low values of {_listed(excused)} are no more than chance gives in {count:,} tests."
+        yield f"The low values of {listed(excused)} are no more than chance gives in {count:,} tests."
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

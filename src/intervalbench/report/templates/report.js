@@ -104,7 +104,7 @@ async function lookUpScenarios() {
   addEventListener("beforeprint", () => found.length <= MOST_PRINTED && show(0, MOST_PRINTED));
   addEventListener("afterprint", () => show());
   show();
-  form.hidden = false;
+  form.toggleAttribute("hidden", false); // a parameter of that name would hide the property
 }
 
 lookUpScenarios();
