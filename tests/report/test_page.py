@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import intervalbench as ib
+from intervalbench.report.page import report_files
 
 TITLE, LABEL = "</title><script>document.title = 'run'</script> 名", "<script>=1+1 $x_{$"
 EVERY = ["coverage", "coverage-map", "tradeoff", "length", "length-distribution", "zip", "differences"]
@@ -49,6 +50,10 @@ def figures_in(page):
     return re.findall(r'<figure id="figure-([^"]+)"', page)
 
 
+def links_in(page):
+    return re.findall(r'<a href="([^"#]+)"', page)
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     study = {"title": TITLE, "methods": ["wald", "mover", Odd()], "replicates": 300}
@@ -62,7 +67,7 @@ def test_a_run_writes_every_figure_and_table(folder):
     assert figures_in(page) == EVERY
     assert {file.name for file in (folder / "figures").iterdir()} == {f"{name}.pdf" for name in EVERY}
     assert len(list((folder / "tables").iterdir())) == 3 * len(
-        ["overview", "differences", "diagnostics", "failures"]
+        ["overview", "paper", "differences", "diagnostics", "failures"]
     )
     study = tomllib.loads(unescape(re.search(r'<pre id="study">(.*)</pre>', page, re.DOTALL)[1]))
     assert (study["title"], study["scenarios"]) == (TITLE, {"q": "0:12:4", "b": [1, 3], "m": 0.8})
@@ -74,7 +79,13 @@ def test_a_run_writes_every_figure_and_table(folder):
 @pytest.mark.slow
 def test_a_loaded_study_gives_the_same_page(folder, tmp_path):
     ib.save_report(ib.load(folder), tmp_path / "again.html")
-    assert (tmp_path / "again.html").read_bytes() == (folder / "report.html").read_bytes()
+    assert report_files(ib.load(folder))["report.html"] == (folder / "report.html").read_bytes()
+    assert not links_in((tmp_path / "again.html").read_text())  # it has no folder
+
+
+def test_every_file_of_the_report_is_linked(folder):
+    files = [folder / "summary.csv", *folder.glob("tables/*"), *folder.glob("figures/*")]
+    assert {folder / link for link in links_in((folder / "report.html").read_text())} == set(files)
 
 
 @pytest.mark.slow
@@ -119,6 +130,7 @@ def test_the_page_works_offline_in_a_browser(folder):
         page.on("pageerror", complaints.append)
         page.on("request", lambda request: requests.append(request.url))
         page.goto(address)
+        page.wait_for_selector("#filters:visible")
         assert page.title() == page.locator("h1").text_content() == TITLE
         assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * len(
             EVERY
@@ -133,7 +145,7 @@ def test_the_page_works_offline_in_a_browser(folder):
                 values = [float(text.split()[0]) for text in column.all_text_contents()]
                 assert values == sorted(values, reverse=falling) != sorted(values, reverse=not falling)
         with page.expect_download() as download:
-            page.locator("#figure-zip a").click()
+            page.locator("#figure-zip a[download]").click()
         assert download.value.path().read_bytes().startswith(b"<?xml")
     assert complaints == []
     assert [url for url in requests if not url.startswith("data:")] == [address]

@@ -140,6 +140,11 @@ def test_pdflatex_prints_every_kind_of_table(result, tmp_path):
         ib.worst_case_table(["im", "mover"], m=[1, 2], **box),
         ib.calibration_table(["im", "wald"], **box),
     ]
+    names = {"Proposed (θ-adjusted, χ² tail)": "mover", "Inferential model": "im", "Wald": "wald"}
+    fitting += [
+        ib.worst_case_table(names, level=[0.9, 0.95, 0.999999], m=[0.5, 0.8, 1, 2, 3, 5], **box),
+        ib.paper_table(ib.compare(names, q="0:10:0.1", b=[1, 3], exact=True), rows="q"),
+    ]
     odd = ib.compare(methods, q=[0, 1], side="lower")
     others = [
         ib.paper_table(odd),

@@ -1,5 +1,6 @@
 """A table whose cells are text already, and its form in Markdown."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -36,6 +37,11 @@ class Panel:
 class Layout:
     panels: Sequence[Panel]
     notes: Sequence[str] = ()
+
+
+def even_parts(items: Sequence[Any], most: int) -> list[Sequence[Any]]:
+    size = math.ceil(len(items) / math.ceil(len(items) / most))
+    return [items[first : first + size] for first in range(0, len(items), size)]
 
 
 def value_text(value: Any) -> str:

@@ -1,4 +1,4 @@
-"""How a `paper_table` is set: a panel for each block, and more where one would not fit a page."""
+"""How a `paper_table` is set: a panel for each block, and more where one would be too wide."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,12 +10,23 @@ import pandas as pd
 
 from ..engine.results import FALLS_SHORT, HOLDS, NO_SHORTFALL
 from .digits import bound_text, coverage_digits, coverage_text, length_digits
-from .layout import NONE, SHORT, UNSURE, Formula, Layout, Marked, Panel, setting, title_of, value_text
+from .layout import (
+    NONE,
+    SHORT,
+    UNSURE,
+    Formula,
+    Layout,
+    Marked,
+    Panel,
+    even_parts,
+    setting,
+    title_of,
+    value_text,
+)
 from .paper import MEASURE
 from .ranking import LENGTH_NAMES
 
 _NEEDED = ("coverage", "length", "verdict")
-_MOST_ROWS = 42  # of a panel
 _MOST_DIGITS = 70  # across a panel: six methods at 95%
 _Key = tuple[Any, ...]  # of a pair of columns: its group and its method
 
@@ -56,7 +67,7 @@ def paper_layout(table: pd.DataFrame) -> Layout:
                 for row, stub in sorted(stubs.items())
             ]
             figures = [pd.api.types.is_numeric_dtype(block[rows]), *[True] * 2 * len(keys)]
-            panels += [Panel(header, part, figures, title) for part in _even_parts(body, _MOST_ROWS)]
+            panels.append(Panel(header, body, figures, title))
     return Layout(panels, [*_notes(cells, marks), *table.attrs.get("remarks", ()), *_errors(cells)])
 
 
@@ -96,13 +107,8 @@ def _across(pairs: dict[_Key, dict[int, tuple[str, str]]], groups: list[str]) ->
     for key in pairs:
         by_group.setdefault(key[: len(groups) - 1], []).append(key)
     size = max(map(len, by_group.values()))
-    for some in _even_parts(list(by_group.values()), max(1, room // size)):
-        yield from _even_parts([key for group in some for key in group], room)
-
-
-def _even_parts(items: Sequence[Any], most: int) -> list[Sequence[Any]]:
-    size = math.ceil(len(items) / math.ceil(len(items) / most))
-    return [items[first : first + size] for first in range(0, len(items), size)]
+    for some in even_parts(list(by_group.values()), max(1, room // size)):
+        yield from even_parts([key for group in some for key in group], room)
 
 
 def _headings(keys: Sequence[_Key], groups: list[str]) -> Iterator[list[tuple[str, int]]]:

@@ -59,7 +59,8 @@ def proved_layout(table: pd.DataFrame, about: Mapping[Any, Any]) -> Layout:
         if table["method"].nunique() > 1
         else (),
     )
-    return Layout([panel], [*_notes(table), *about.get("remarks", ()), *about.get("failures", ())])
+    notes = dict.fromkeys([*_notes(table), *about.get("remarks", ()), *about.get("failures", ())])
+    return Layout([panel], list(notes))
 
 
 def range_texts(ranges: Mapping[str, list[float]]) -> list[str]:
