@@ -18,11 +18,13 @@ def advice_on(methods, **asked):
 @pytest.mark.parametrize(
     "asked",
     [
-        {"problem": "onoff", "q": [0.5, 2], "b": 0.5},
         {"problem": "proportion", "p": [0.02, 0.5], "n": 20},
+        pytest.param({"problem": "onoff", "q": [0.5, 2], "b": 0.5}, marks=pytest.mark.slow),
         pytest.param({"problem": "onoff", "side": "upper", "q": [2, 4], "b": 0}, marks=pytest.mark.slow),
         pytest.param({"problem": "known-background", "q": [0.5, 2], "b": 0.5}, marks=pytest.mark.slow),
-        pytest.param({"problem": "two-proportions", "p1": 0.1, "n1": 8, "n2": 5}, marks=pytest.mark.slow),
+        pytest.param(
+            {"problem": "two-proportions", "p1": 0.1, "p2": 0.9, "n1": 8, "n2": 5}, marks=pytest.mark.slow
+        ),
     ],
 )
 def test_the_method_that_is_advised_holds_where_the_others_fell_short(asked):

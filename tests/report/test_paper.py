@@ -95,7 +95,9 @@ def test_a_fine_grid_is_thinned_unless_it_is_named_and_hidden_shortfalls_are_tol
     assert "3 of 13 values of b. Among those left out are shortfalls of im." in ib.format_table(table)
     whole = ib.paper_table(result, "q", "b")
     assert whole.shape == (101, 13 * 2 * 3)
-    assert max(len(lines) * len(lines[0]) for _, lines in panels_in(ib.format_table(whole))) <= 43 * 13
+    assert max(len(lines[0]) for _, lines in panels_in(ib.format_table(whole))) <= 13
+    tabulars = re.findall(r"\\midrule\n(.*?)\\bottomrule", ib.format_table(whole, "latex"), re.DOTALL)
+    assert {body.count("\n") for body in tabulars} == {34, 33}
 
 
 def test_a_proved_bound_is_never_rounded_inwards():

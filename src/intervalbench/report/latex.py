@@ -57,7 +57,7 @@ def _width(panel: Panel, kind: _Type) -> float:
     ]
     place = 0
     for text, span in panel.header[-1]:
-        letters[place] = max([letters[place], *map(len, text.split())])
+        letters[place] = max([letters[place], *map(len, _lines(text, _HEADING_LETTERS))])
         place += span
     # Points and most letters are narrower than digits.
     return 0.96 * kind.digit * sum(letters) + 2 * kind.space * len(letters)
