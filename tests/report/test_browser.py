@@ -93,11 +93,11 @@ def test_any_scenario_is_found_and_sorting_takes_in_every_row(browser, tmp_path,
 def test_a_phone_shows_coverage_length_and_figures_that_can_be_read(browser, folder):
     page = opened(browser, folder / "report.html", viewport=PHONE)
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
-    for table in ("overview", "summary"):
-        shown = [one for one in page.locator(f"#{table} th").all() if one.is_visible()]
+    for table in page.locator("table").all():
+        shown = [one for one in table.locator("th").all() if one.is_visible()]
         boxes = {one.text_content().split()[-1]: one.bounding_box() for one in shown}
         for name in ("coverage", "length"):
-            assert boxes[name]["x"] + boxes[name]["width"] <= PHONE["width"], (table, name)
+            assert boxes[name]["x"] + boxes[name]["width"] <= PHONE["width"], table.get_attribute("id")
     for image in page.locator("figure img").all():
         pixels_a_point = image.evaluate("image => image.width / image.naturalWidth") * 96 / 72
         assert 7.5 * pixels_a_point >= 10  # the size of a tick's label

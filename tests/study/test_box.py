@@ -95,6 +95,7 @@ def test_no_proof_outlives_a_change_that_only_the_box_can_see(tmp_path):
         assert list(ib.run(study, tmp_path / "out").worst_cases.holds) == [holds]
 
 
+@pytest.mark.slow
 def test_a_failure_in_the_box_alone_is_reported_and_a_randomized_method_is_left_out(bench):
     study = with_box(bench.study(q=[0], methods=["padded", "padded(noisy=True)"], replicates=5))
     study.write_text(study.read_text().replace("[box]", "b = 0\n[box]"))
@@ -105,6 +106,7 @@ def test_a_failure_in_the_box_alone_is_reported_and_a_randomized_method_is_left_
     assert "No method failed on any data" not in page
 
 
+@pytest.mark.slow
 def test_a_study_that_loses_its_box_loses_its_proofs(tmp_path):
     study = {"methods": "wald", "exact": True}
     ib.run(study | {"box": BOX}, tmp_path)

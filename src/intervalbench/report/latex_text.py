@@ -65,6 +65,8 @@ _SCRIPTS = {"<super>": "^", "<sub>": "_"}
 
 def latex_text(text: str) -> str:
     """Users' text stays text. A letter that TeX's own fonts lack is given by its code, as `[U+540D]`."""
+    if text.isascii() and text.replace(".", "").isdigit():  # most cells
+        return str(text)
     if isinstance(text, Marked):  # the mark takes no room, so that digits stay in line
         return rf"{latex_text(text[:-1])}\rlap{{$^{{{_CHARACTERS[text[-1]].strip('${}')}}}$}}"
     escaped = _letters(unicodedata.normalize("NFC", one_line(text)))

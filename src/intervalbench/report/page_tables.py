@@ -22,7 +22,7 @@ _WORD_LETTERS = 11  # longer words of text may be broken
 _ON_A_PHONE = {
     *("method", "versus", "coverage", "length", "worst_coverage", "mean_length", "box_length", "over_bound"),
     *("diagnostic", "mean", "max", "error"),
-    *("Method", "Lowest coverage", "Level proved", "Mean length", "Mean limit"),
+    *("Method", "Lowest coverage", "Mean length", "Mean limit"),
 }
 _MEANINGS = {
     "verdict": "“holds” rests on exact sums; a simulation alone can give only “no shortfall found”",

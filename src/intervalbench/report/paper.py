@@ -67,13 +67,13 @@ def paper_table(
     by_name = shown.assign(method=shown["method"].map(result.names))
     # Each value keeps its place in the study, where pandas would sort them.
     order = np.lexsort([pd.factorize(by_name[name])[0] for name in reversed([*index, *groups])])
-    by_name = by_name.iloc[order]
-    parts = {
-        (*values, measure): own.set_index(index)[measure]
-        for values, own in (by_name.groupby(groups, sort=False, dropna=False) if groups else [((), by_name)])
-        for measure in ("coverage", "length", *errors, "verdict")
-    }
-    table = pd.concat(parts, axis=1, sort=False, names=[*groups, MEASURE])
+    by_name = by_name.iloc[order].set_index(index)
+    measures = ["coverage", "length", *errors, "verdict"]
+    if groups:
+        parts = {values: own[measures] for values, own in by_name.groupby(groups, sort=False, dropna=False)}
+        table = pd.concat(parts, axis=1, sort=False, names=[*groups, MEASURE])
+    else:
+        table = by_name[measures].rename_axis(columns=MEASURE)
     table.attrs = {"remarks": list(_remarks(result, shown, every))}
     return table
 
