@@ -107,7 +107,8 @@ def _what_to_use(plan: Plan, selection: Selection) -> Iterator[str]:
     if getattr(problem, "default_box", None) and plan.tabled and not assumed:
         yield "The command calibrate finds the nominal level, if any, at which a method holds over a box."
     else:
-        name = selection.results.names[standings(selection).set_index("method")["worst_coverage"].idxmax()]
+        nearest = standings(selection).set_index("method")["worst_coverage"].idxmax()
+        name = selection.results.names[str(nearest)]
         yield f"A higher nominal level may be enough: in these scenarios, {name} comes nearest."
 
 

@@ -42,7 +42,7 @@ def whole_box(problem: Problem, box: Mapping[str, Any], scenarios: Mapping[str, 
     ranges = ranges_in(problem, values)
     plain = {name: np.array(value).tolist() for name, value in values.items() if name not in ranges}
     for name in default:
-        if np.shape(plain.get(name)) == (2,):
+        if np.shape(plain.get(name, ())) == (2,):
             plain[name] = ",".join(map(str, plain[name]))
     return {name: str(ranges[name]) if name in ranges else plain[name] for name in values}
 

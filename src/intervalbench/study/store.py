@@ -90,9 +90,9 @@ class Store:
 
     def kept(self, table: Literal["bounds", "proofs"], key: str, compute: Callable[[], _Kept]) -> _Kept:
         """A length bound or a proof takes seconds, so it is kept too."""
-        value: _Kept
-        for _, value in self._select(f"* FROM {table} WHERE key = ?", key):
-            return value
+        found: list[tuple[str, _Kept]] = self._select(f"* FROM {table} WHERE key = ?", key)
+        if found:
+            return found[0][1]
         value = compute()
         with self.opened() as connection, connection:
             connection.execute(f"INSERT INTO {table} VALUES (?, ?)", (key, value))
