@@ -37,7 +37,7 @@ def test_a_later_run_removes_its_stale_tables_and_no_file_of_the_user_s(tmp_path
     assert (tmp_path / "tables/differences.tex").exists()
     (tmp_path / "tables/mine.tex").touch()
     ib.run(SMALL, tmp_path)
-    assert {file.stem for file in (tmp_path / "tables").iterdir()} == {"mine", "overview"}
+    assert {file.stem for file in (tmp_path / "tables").iterdir()} == {"mine", "overview", "paper"}
 
 
 def test_an_interrupted_run_leaves_the_last_results_whole(tmp_path):
