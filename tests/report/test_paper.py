@@ -95,7 +95,9 @@ def test_a_fine_grid_is_thinned_unless_it_is_named_and_hidden_shortfalls_are_tol
     assert "3 of 13 values of b. Among those left out are shortfalls of im." in ib.format_table(table)
     whole = ib.paper_table(result, "q", "b")
     assert whole.shape == (101, 13 * 2 * 3)
-    assert max(len(lines) * len(lines[0]) for _, lines in panels_in(ib.format_table(whole))) <= 43 * 13
+    assert max(len(lines[0]) for _, lines in panels_in(ib.format_table(whole))) <= 13
+    tabulars = re.findall(r"\\midrule\n(.*?)\\bottomrule", ib.format_table(whole, "latex"), re.DOTALL)
+    assert {body.count("\n") for body in tabulars} == {34, 33}
 
 
 def test_a_proved_bound_is_never_rounded_inwards():
@@ -139,6 +141,11 @@ def test_pdflatex_prints_every_kind_of_table(result, tmp_path):
     fitting += [
         ib.worst_case_table(["im", "mover"], m=[1, 2], **box),
         ib.calibration_table(["im", "wald"], **box),
+    ]
+    names = {"Proposed (θ-adjusted, χ² tail)": "mover", "Inferential model": "im", "Wald": "wald"}
+    fitting += [
+        ib.worst_case_table(names, level=[0.9, 0.95, 0.999999], m=[0.5, 0.8, 1, 2, 3, 5], **box),
+        ib.paper_table(ib.compare(names, q="0:10:0.1", b=[1, 3], exact=True), rows="q"),
     ]
     odd = ib.compare(methods, q=[0, 1], side="lower")
     others = [
