@@ -20,7 +20,7 @@ _MODEL, _DATA = "#0072B2", "#22262b"
 
 
 def plot_predictive(
-    x: ArrayLike, y: ArrayLike, likelihood: Any = "negative-binomial", seed: int = 0
+    x: ArrayLike, y: ArrayLike, likelihood: Any = "negative-binomial", seed: int = 0, ax: Any = None
 ) -> "Figure":
     """The counts beside copies of them drawn from the posterior: along x, and by how often each occurs.
 
@@ -34,6 +34,8 @@ def plot_predictive(
         The law of the counts in the model, which is that of `bayes-pymc`.
     seed : int, default 0
         For the sampler and the copies.
+    ax : a pair of matplotlib.axes.Axes, optional
+        Draw here, without the title.
 
     Returns
     -------
@@ -57,9 +59,11 @@ def plot_predictive(
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 
+    if ax is not None and np.size(ax) != 2:
+        raise ValueError(f"This figure has 2 panels, so ax needs 2 axes, not {np.size(ax)}.")
     shown, copies = replicate(x, y, likelihood, seed)
-    figure = Figure(figsize=(8, 3.4), layout="constrained")
-    along, tally = figure.subplots(1, 2)
+    along, tally = Figure((8, 3.4), layout="constrained").subplots(1, 2) if ax is None else np.ravel(ax)
+    figure: Figure = along.figure.figure  # past a subfigure
     low, high = np.quantile(copies, [0.05, 0.95], axis=0, method="inverted_cdf")
     along.fill_between(shown.x, low, high, step="mid", color=_MODEL, alpha=0.25, lw=0, label="90% of copies")
     along.plot(shown.x, copies.mean(axis=0), color=_MODEL, label="their mean")
@@ -81,6 +85,9 @@ def plot_predictive(
         axes.spines[["top", "right"]].set_visible(False)
         axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
 
+    if ax is not None:
+        along.legend(frameon=False)
+        return figure
     part = f", {len(shown):,} of {np.size(x):,} observations" if len(shown) < np.size(x) else ""
     figure.suptitle(f"Posterior predictive check: {likelihood} likelihood{part}")
     figure.legend(loc="outside lower center", ncols=3, frameon=False)

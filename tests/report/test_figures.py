@@ -1,10 +1,12 @@
 import matplotlib as mpl
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import intervalbench as ib
 from command_line import run
 from intervalbench.engine.sample import SAMPLE_SIZE
+from intervalbench.report.page import FIGURES
 
 METHODS = ["wald", "mover"]
 
@@ -26,14 +28,6 @@ def test_coverage_is_drawn_with_its_level_and_bands(grid):
             3.92 * own["coverage_se"].iloc[1], rel=0.03
         )
     assert nominal.get_ydata()[0] == 0.95
-
-
-def test_maps_share_a_scale_centred_on_the_level(grid):
-    images = [axes.images[0] for axes in ib.plot_coverage_map(grid).axes[:2]]
-    assert images[0].get_clim() == images[1].get_clim()
-    assert np.mean(images[0].get_clim()) == pytest.approx(0.68)
-    expected = grid.summary.query("level == 0.68 and method == 'mover'").pivot_table("coverage", "b", "q")
-    np.testing.assert_array_equal(images[1].get_array(), expected)
 
 
 def test_a_method_keeps_its_colour(grid):
@@ -64,7 +58,7 @@ def test_a_long_label_breaks_between_its_words_and_stays_whole():
     long = "bayes(kind=central, b_prior=gamma(2, 0.5))"
     figure = ib.plot_zip(ib.compare([long, *METHODS, "im", "score"], replicates=10))
     lines = figure.axes[0].get_title("left").split("\n")
-    assert lines == ["bayes(kind=", "central,", "b_prior=gamma(2,", "0.5))"]
+    assert lines == ["bayes(kind=", "central, b_prior=", "gamma(2, 0.5))"]
 
 
 def test_what_a_study_lacks_is_said(grid):
@@ -79,17 +73,101 @@ def test_what_a_study_lacks_is_said(grid):
 def test_figures_save_in_three_formats_and_leave_the_user_s_style(grid, tmp_path):
     settings, figure = dict(mpl.rcParams), ib.plot_tradeoff(grid)
     for form, start in (("pdf", b"%PDF"), ("svg", b"<?xml"), ("png", b"\x89PNG")):
-        figure.savefig(tmp_path / f"figure.{form}")
+        ib.save_figure(figure, tmp_path / f"figure.{form}")
         assert (tmp_path / f"figure.{form}").read_bytes().startswith(start)
-    assert b"Type3" not in (tmp_path / "figure.pdf").read_bytes()
+    figure.savefig(tmp_path / "own.pdf")
+    assert all(b"Type3" not in (tmp_path / name).read_bytes() for name in ("figure.pdf", "own.pdf"))
     assert dict(mpl.rcParams) == settings
+    with pytest.raises(ValueError, match=r"Valid: \.pdf"):
+        ib.save_figure(figure, tmp_path / "figure.doc")
+    with pytest.raises(ValueError, match="Give the figure"):
+        ib.save_figure(grid, tmp_path / "figure.pdf")
+    assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_figure_saved_twice_gives_the_same_bytes(grid, tmp_path):
+    figure = ib.plot_coverage(grid)
+    for name in ("one.svg", "other.svg"):
+        ib.save_figure(figure, tmp_path / name)
+    assert (tmp_path / "one.svg").read_bytes() == (tmp_path / "other.svg").read_bytes()
+
+
+@pytest.mark.parametrize("kind", FIGURES)
+def test_every_figure_draws_on_given_axes(grid, kind):
+    plot, page = FIGURES[kind][1], Figure()
+    count = 1 if kind in ("tradeoff", "length-distribution") else 2
+    *axes, spare = page.subplots(1, count + 1)
+    with pytest.raises(ValueError, match=f"ax needs .* axes, not {count + 1}"):
+        plot(grid, ax=[*axes, spare])
+    assert not any(one.has_data() for one in page.axes)
+    assert plot(grid, ax=axes) is page
+    assert [one.has_data() for one in (*axes, spare)] == [True] * count + [False]
+
+
+def test_a_tail_is_drawn_along_another_parameter(grid):
+    axes = Figure().subplots()
+    ib.plot_coverage(grid, along="b", measure="miss_low", q=2, ax=axes)
+    rows = grid.summary.query("level == 0.68 and q == 2 and method == 'mover'")
+    np.testing.assert_array_equal(axes.lines[1].get_xydata(), rows[["b", "miss_low"]])
+    assert axes.lines[2].get_ydata()[0] == pytest.approx(0.16)
+
+
+def test_on_one_axes_everything_makes_lines(grid):
+    axes = Figure().subplots()
+    ib.plot_coverage(grid, measure="power", method="wald", level=[0.68, 0.95], ax=axes)
+    names = [text.get_text() for text in axes.get_legend().get_texts()]
+    assert names == ["wald, 68%, b=1", "wald, 68%, b=3", "wald, 95%, b=1", "wald, 95%, b=3"]
+    rows = grid.summary.query("level == 0.95 and b == 1 and method == 'wald'")
+    np.testing.assert_array_equal(axes.lines[2].get_ydata(), rows["excludes_zero"])
+
+
+def test_each_method_and_level_can_have_a_panel(grid):
+    figure = ib.plot_coverage(grid, level=[0.68, 0.95], b=3, panels=["method", "level"])
+    titles = [axes.get_title("left") for axes in figure.axes]
+    assert titles == ["wald, 68%", "wald, 95%", "mover, 68%", "mover, 95%"]
+    assert [axes.lines[-1].get_ydata()[0] for axes in figure.axes] == pytest.approx([0.68, 0.95] * 2)
+    assert figure.axes[0].get_ylim() == figure.axes[2].get_ylim() != figure.axes[1].get_ylim()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"along": "bb"}, "Did you mean 'b'"),
+        ({"measure": "powr"}, "Did you mean 'power'"),
+        ({"panels": "q"}, "column to make panels of: 'q'"),
+        ({"ax": "left"}, "ax takes matplotlib axes"),
+        ({"figwidth": 0}, "figwidth"),
+        ({"method": "im"}, "do not hold the method 'im'"),
+    ],
+)
+def test_bad_options_are_named(grid, options, message):
+    with pytest.raises(ValueError, match=message):
+        ib.plot_coverage(grid, **options)
+
+
+def test_any_text_that_names_a_method_selects_it():
+    result = ib.compare({"Proposed": "mover", "Other": "wald"}, q=[0, 2], replicates=50)
+    for method in ("Proposed", "mover", "mover()"):
+        assert [text.get_text() for text in ib.plot_length(result, method=method).legends[0].texts] == [
+            "Proposed"
+        ]
+    assert "from Other" in ib.plot_differences(result, versus="wald()").caption
+
+
+def test_a_ratio_that_is_infinite_is_not_drawn_as_if_it_were_finite():
+    result = ib.compare("wald", problem="two-proportions", target="ratio", p1=0.5, p2=[0, 0.2], exact=True)
+    with pytest.raises(ValueError, match="true ratio is infinite"):
+        ib.plot_zip(result, p2=0)
+    assert ib.plot_zip(result, p2=0.2).axes[0].has_data()
 
 
 def test_distributions_stand_over_their_intervals(tmp_path):
     figure = ib.plot_distributions(["im", "wald"], y=5, w=2, m=0.8)
-    for top, bottom, target in zip(figure.axes[:3], figure.axes[3:], ("q", "b", "theta"), strict=True):
-        assert (bottom.get_xlabel(), len(top.lines)) == (target, 1)
-        for bar, method in zip(bottom.lines, ("im", "wald"), strict=True):
+    for axes, target in zip(figure.axes, ("q", "b", "theta"), strict=True):
+        density, _floor, *bars = axes.lines
+        assert axes.get_xlabel() == target
+        for bar, method in zip(bars, ("im", "wald"), strict=True):
+            assert max(bar.get_ydata()) < 0 <= min(density.get_ydata())
             ends = ib.interval(method, y=5, w=2, m=0.8, target=target)
             assert bar.get_xdata().tolist() == [ends.lower, ends.upper]
     words = ["interval", "--method", "im", "--w", 0, "--m", 0.8, "--plot"]

@@ -20,10 +20,12 @@ from .views import Views
 
 JUMPING = ("coverage", "miss_low", "miss_high")
 _NODES = 100  # of each of two kinds, which follow the curve between its jumps
+_FINE = 100  # places for each node, among which a jump is looked up
 _SMALLEST = 2e-3  # of 1 - level: a smaller jump is under a pixel. It counts, and gets no corner of its own
 _LEFT_OUT = 1e-5  # of 1 - level, on each side of each count
-_MOST_JUMPS = 5000  # on one curve; and outcomes times places, below. Past either, the largest are drawn
-_MOST_TERMS = 5_000_000
+# Past either limit on one curve, only its largest jumps get corners.
+_MOST_JUMPS = 5000
+_MOST_TERMS = 5_000_000  # outcomes times places
 
 
 @dataclass
@@ -44,11 +46,10 @@ class Tracer:
         """
         plan, problem = self.views.plan, self.views.problem
         query = next(one for one in plan.queries if (one.target, one.level) == (row["target"], row["level"]))
-        if values.dtype.kind != "f" or self.along in problem.known:
+        if self.along in problem.known:
             return None
         nodes = _nodes(values)
-        with np.errstate(all="ignore"):
-            truth = np.full(len(nodes), problem.truth(self._scenarios(row, nodes).columns)[query.target])
+        truth = self._truth(row, nodes)
         nodes, truth = nodes[np.isfinite(truth)], truth[np.isfinite(truth)]
         if len(nodes) < 2 or not (np.all(np.diff(truth) > 0) or np.all(np.diff(truth) < 0)):
             return None
@@ -63,7 +64,8 @@ class Tracer:
         jumps = np.sort(jumps[np.argsort(-sizes)[: min(visible, room, _MOST_JUMPS)]])
         places, truths, heights = [nodes], [truth], [self._heights(tables, truth, query)]
         if len(jumps):
-            at = np.interp(jumps, truth, nodes)
+            fine = _cuts(nodes, _FINE * len(nodes))  # the truth need not be linear in the parameter
+            at = np.interp(jumps, self._truth(row, fine), fine)
             tables = list(self._tables(row, at, query))
             for way in (-np.inf, np.inf):
                 beside = np.nextafter(jumps, way)
@@ -74,6 +76,11 @@ class Tracer:
         order = np.argsort(every)
         order = order[(every[order] >= truth[0]) & (every[order] <= truth[-1])]
         return np.concatenate(places)[order], np.concatenate(heights)[order]
+
+    def _truth(self, row: Mapping[str, Any], places: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            truths = self.views.problem.truth(self._scenarios(row, places).columns)
+        return np.full(len(places), truths[row["target"]], dtype=np.float64)
 
     def _scenarios(self, row: Mapping[str, Any], places: Floats) -> Scenarios:
         study = self.views.plan.scenarios
@@ -107,10 +114,14 @@ class Tracer:
 def _nodes(values: Floats) -> Floats:
     """Chebyshev's, which crowd where a count's law changes fastest, and even cuts of the study's steps."""
     crowded = values[0] + np.ptp(values) * np.sin(np.linspace(0, np.pi / 2, _NODES)[1:-1]) ** 2
-    cuts = np.interp(np.linspace(0, len(values) - 1, _NODES), np.arange(len(values)), values)
-    added = np.unique(np.append(crowded, cuts))
+    added = np.union1d(crowded, _cuts(values, _NODES))
     distinct = ~np.isclose(added[:, None], values, rtol=1e-9, atol=0).any(axis=1)
     return np.union1d(values, added[distinct & (np.diff(added, prepend=-np.inf) > 1e-9 * abs(added))])
+
+
+def _cuts(values: Floats, count: int) -> Floats:
+    """As many places in each step between `values` as in any other."""
+    return np.interp(np.linspace(0, len(values) - 1, count), np.arange(len(values)), values)
 
 
 def _jumps(tables: list[tuple[Table, Ends]], truth: Floats) -> tuple[Floats, Floats]:

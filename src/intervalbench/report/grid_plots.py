@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from ..engine.results import Results
+from .arrangement import Arrangement
 from .curves import Curves
 from .digits import percent
 from .scales import Measure
@@ -37,7 +39,7 @@ def plot_coverage(
     panels : str or list of str, optional
         What makes panels, such as "method". The rest makes lines. By default only the methods make lines.
     ax : matplotlib.axes.Axes or a list of them, optional
-        Draw here: one for each panel.
+        Draw here: one for each panel. On a single one, everything makes lines.
     figwidth : float
         Of a new figure, in inches. Panels that do not fit side by side go under each other.
     **where
@@ -55,7 +57,7 @@ def plot_coverage(
     >>> ib.save_figure(ib.plot_coverage(results, along="b", measure="miss_low", q=2), "figure.pdf")
     """
     selection, along = _selected(result, along, where)
-    return Curves(selection, Measure.of(measure, selection), along).draw(panels, ax, figwidth)
+    return _draw(selection, measure, along, panels, ax, figwidth)
 
 
 @styled
@@ -95,13 +97,28 @@ def plot_length(
     infinite = (
         selection.rows[np.isinf(selection.rows["length"])].groupby("method", sort=False)["infinite"].max()
     )
-    shown = Measure.of(measure or ("median_length" if len(infinite) else "length"), selection)
-    page = Curves(selection, shown, along).draw(panels, ax, figwidth)
+    shown = measure or ("median_length" if len(infinite) else "length")
+    page = _draw(selection, shown, along, panels, ax, figwidth)
     if len(infinite) and not measure:
         shares = infinite.rename(result.names).items()
         each = [f"{percent(share, 3)} for {name}" if share > 0 else str(name) for name, share in shares]
         page.caption += f" Medians are shown, since some intervals are infinite: up to {', '.join(each)}."
     return page
+
+
+def _draw(
+    selection: Selection,
+    measure: str,
+    along: str | None,
+    panels: str | Sequence[str] | None,
+    ax: Any,
+    figwidth: float,
+) -> Figure:
+    if panels is None and isinstance(ax, Axes):
+        panels = []
+    return Curves(Arrangement(selection, along, panels), Measure.of(measure, selection), along).draw(
+        ax, figwidth
+    )
 
 
 def _selected(result: Results, along: str | None, where: dict[str, Any]) -> tuple[Selection, str | None]:

@@ -10,7 +10,7 @@ from ..engine.sample import SAMPLE_SIZE, sample_of
 from .digits import percent
 from .selection import NoData, Selection, place_of
 from .sheet import Sheet
-from .style import INK, MISS, MUTED, NOMINAL, WIDTH, Figure, styled
+from .style import INK, MISS, MUTED, NOMINAL, PLAIN, WIDTH, Figure, styled
 
 
 def _sample(result: Results, where: dict[str, Any]) -> tuple[Selection, pd.DataFrame, str]:
@@ -81,10 +81,8 @@ def plot_length_distribution(
             )
             axes.plot(median, base, markersize=5, **style)
             if share := np.isinf(lengths).mean():
-                text = f"{percent(share, 3)} infinite"
-                axes.text(
-                    edges[-1], base - 0.1, text, color=style["color"], ha="right", va="bottom", fontsize=7.5
-                )
+                text, small = f"{percent(share, 3)} infinite", PLAIN | {"fontsize": 7.5}
+                axes.text(edges[-1], base - 0.1, text, color=style["color"], ha="right", va="bottom", **small)
     sheet.label(f"{selection.length_name}, at {place}")
     return sheet.captioned(
         f"The {selection.length_name} of {percent(selection.level)} intervals at {place}. "
@@ -120,15 +118,26 @@ def plot_zip(result: Results, *, ax: Any = None, figwidth: float = WIDTH, **wher
     ends = sample[["lower", "upper"]].to_numpy()
     if not np.isfinite(ends).any():
         raise NoData("No interval has a finite end.")
+    if np.isneginf(sample["lower"]).any() and not ends[np.isfinite(ends)].any():
+        raise NoData(f"The true {selection.target} is infinite at {place}.")
     low, high = np.quantile(ends[np.isfinite(ends)], [0.003, 0.997])
     margin = 0.05 * (max(high, 0) - min(low, 0)) or 1
     low, high = min(low, 0) - margin, max(high, 0) + margin
     count = len(selection.methods)
     names = [result.names[method] for method in selection.methods]
     across = 5 if max(map(len, names)) > 15 or count > 6 else 6
-    height, advice = 2.3 if count <= across and figwidth > 5 else 1.8, "There is one for each method."
+    advice = "There is one for each method."
     sheet = Sheet(
-        count, height, ax, figwidth, across=across, least=1, advice=advice, sharex=True, sharey=True
+        count,
+        1.8,
+        ax,
+        figwidth,
+        across=across,
+        lone_row=2.3,
+        least=1,
+        advice=advice,
+        sharex=True,
+        sharey=True,
     )
     sheet.title(names)
     for one, (method, own) in zip(sheet.axes, sample.groupby("method", sort=False), strict=True):
@@ -138,7 +147,7 @@ def plot_zip(result: Results, *, ax: Any = None, figwidth: float = WIDTH, **wher
         starts = np.flatnonzero(np.r_[True, (np.diff(left) != 0) | (np.diff(right) != 0) | np.diff(covered)])
         edges = 100 * np.r_[starts, SAMPLE_SIZE] / SAMPLE_SIZE
         colour, hits = selection.look(str(method))["color"], covered[starts].sum()
-        least = (high - low) / 250  # so that a point shows
+        least = (high - low) / 150  # so that a point shows
         for part, fill, alpha in ((slice(0, hits), colour, 0.5), (slice(hits, len(starts)), MISS, 1)):
             if len(rows := starts[part]):
                 shape: dict[str, Any] = {
@@ -151,7 +160,7 @@ def plot_zip(result: Results, *, ax: Any = None, figwidth: float = WIDTH, **wher
                     right[rows] + least, edges[part.start : part.stop + 1], color=fill, alpha=alpha, **shape
                 )
         one.axhspan(100 - 100 * own["lower"].isna().mean(), 100, color=MUTED, linewidth=0)
-        one.axvline(0, color=INK, linewidth=0.7)
+        one.axvline(0, color=INK, linewidth=0.7, zorder=0.5)  # behind, or it would hide a near miss
         one.axhline(100 * selection.level, **NOMINAL)
         one.set(xlim=(low, high), ylim=(0, 100))
     sheet.label(f"interval, less the true {selection.target}, at {place}", "percent of intervals")

@@ -14,11 +14,11 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator, NullLocator
 
 from ..method import Floats
-from .style import LINE, MUTED, SIZE
+from .style import LINE, MUTED, PLAIN, SIZE
 
 _MOST_LINES = 8
 _HINTING = 1.08  # on a coarse raster, letters are up to this much wider than their outlines
-_GAPS = (7, 14, 22, 32, 44, 58, 75, 95, 120)  # points from a mark to its name
+_GAPS = (7, 14, 22, 32, 44)  # points from a mark to its name: any further, and a legend reads better
 _WAYS = ((1, 0), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1), (0, 1), (0, -1))
 
 
@@ -36,7 +36,9 @@ def height_of(text: str) -> float:
 
 def wrapped(text: str, room: float) -> str:
     """A word that is too long for a line may break after a bracket, an equals sign or a hyphen."""
-    lines = text = " ".join(text.split())
+    text = " ".join(text.split())
+    # An SVG file may hold no control character.
+    lines = text = "".join(letter if letter.isprintable() else "\N{REPLACEMENT CHARACTER}" for letter in text)
     letters = int(1.2 * len(text) * room / max(width_of(text), 1))
     while width_of(lines) > room and letters > 2:
         marked = re.sub(rf"\S{{{letters + 1},}}", lambda word: re.sub("[(=_-]", "\\g<0>\v", word[0]), text)
@@ -143,6 +145,7 @@ def name_points(axes: Axes, labels: Sequence[tuple[str, tuple[float, float]]]) -
             ha=("center", "left", "right")[across],
             va=("center", "bottom", "top")[up],
             in_layout=False,
+            **PLAIN,
         )
     return True
 

@@ -1,7 +1,7 @@
 """Coverage or any other measure over two parameters."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,12 @@ from matplotlib.colors import BoundaryNorm, ListedColormap
 from ..engine.measures import binomial_bounds
 from ..engine.results import FALLS_SHORT, SIGNIFICANCE, Results
 from ..laws import ROUNDING
+from ..method import Floats
 from .lettering import set_ticks, size_of, wrapped
-from .scales import STRICT, Measure, short
+from .scales import Measure, is_strict, short
 from .selection import NoData, Selection, listed
 from .sheet import Sheet
-from .style import INK, WIDTH, Figure, styled
+from .style import INK, PLAIN, WIDTH, Figure, styled
 
 # From the nominal miss rate outwards. The palest red is strong, so that the least shortfall shows.
 _BLUES = ("#e9f0f6", "#c3daeb", "#8bbbdb", "#4a8fc3")
@@ -62,53 +63,68 @@ def plot_coverage_map(
     """
     selection = Selection.of(result, where)
     shown, (across, up) = Measure.of(measure, selection), _axes(selection, along)
-    rows, count = selection.rows.assign(shown=_values(selection, shown)), len(selection.methods)
-    strict = bool(shown.allowance) and 1 - selection.level < STRICT
-    columns = min(count, 4 if count in (4, 7, 8) or count > 9 else 3)
-    sheet = Sheet(
-        count,
-        min(
-            1.5 if figwidth < 5 else {1: 3.6, 2: 2.6}.get(count, 5.5 / columns),
-            1.2 + 0.2 * rows[up].nunique(),
-        ),
-        ax,
-        figwidth,
-        across=columns,
-        least=0.95,
-        margin=1.4 + 0.4 * strict,
-        advice="There is one for each method.",
-        sharex=True,
-        sharey=True,
-    )
+    rows = selection.rows.assign(shown=_values(selection, shown))
+    sheet = _sheet(selection, shown, rows[up].nunique(), ax, figwidth)
     sheet.title([result.names[method] for method in selection.methods])
-    colours = _colours(shown, selection.level, rows["shown"])
-    worst, word = ("min", "lowest") if shown.higher_is_better else ("max", "highest")
-    values = {name: _ordered(rows[name]) for name in (across, up)}
-    for one, (_, own) in zip(sheet.axes, rows.groupby("method", sort=False), strict=True):
-        grid = own.groupby([up, across])["shown"].agg(worst).unstack().loc[values[up], values[across]]
-        extent = *_cells(one.xaxis, values[across]), *_cells(one.yaxis, values[up])
+    places = {name: _ordered(rows[name]) for name in (across, up)}
+    grids = [_worst(own, places, shown, selection.level) for _, own in rows.groupby("method", sort=False)]
+    colours = _colours(shown, selection.level, pd.Series(np.ravel(grids)))
+    for one, grid in zip(sheet.axes, grids, strict=True):
+        extent = *_cells(one.xaxis, places[across]), *_cells(one.yaxis, places[up])
         image = one.imshow(
             grid, aspect="auto", interpolation="none", origin="lower", extent=extent, **colours
         )
         one.set_facecolor(_UNDECIDED)
         one.spines[:].set_visible(False)
     sheet.label(selection.axis_label(across), selection.axis_label(up))
-    rest = [name for name in selection.varying if name not in (across, up)]
-    name = f"{word} {shown.name} over {listed(rest)}" if rest else shown.name
+    name = shown.name
+    if rest := [other for other in selection.varying if other not in places]:
+        name = f"{'lowest' if shown.higher_is_better else 'highest'} {name} over {listed(rest)}"
     _colour_bar(sheet, image, name, shown, selection.level)
-    below = (
-        "below the level" if shown.column == "coverage" else "more than its share of what the level allows"
+    key = _key(shown, simulated=bool(result.replicates), grey=bool(np.isnan(grids).any()))
+    return sheet.captioned(f"{name}, for {selection.subject}.", *key)
+
+
+def _sheet(selection: Selection, measure: Measure, cells_up: int, ax: Any, figwidth: float) -> Sheet:
+    count = len(selection.methods)
+    across = min(count, 4 if count in (4, 7, 8) or count > 9 else 3)
+    height = 1.5 if figwidth < 5 else {1: 3.6, 2: 2.6}.get(count, 5.5 / across)
+    long_ticks = measure.allowance and is_strict(selection.level)
+    return Sheet(
+        count,
+        min(height, 1.2 + 0.2 * cells_up),
+        ax,
+        figwidth,
+        across=across,
+        least=0.9,
+        aside=1.3 if long_ticks else 0.85,  # for the colour bar
+        advice="There is one for each method.",
+        sharex=True,
+        sharey=True,
     )
-    undecided = (
-        "A grey cell is past that, but within chance"
-        if shown.allowance
-        else "A grey cell has no finite value"
-    )
-    return sheet.captioned(
-        f"{name[0].upper()}{name[1:]}, for {selection.subject}.",
-        f"Orange and red are {below}, however slightly, and blue is not." if shown.allowance else "",
-        f"{undecided}." if rows["shown"].isna().any() else "",
-    )
+
+
+def _key(measure: Measure, simulated: bool, grey: bool) -> Iterator[str]:
+    if measure.allowance:
+        side = "below" if measure.higher_is_better else "above"
+        blue = "none was found in a blue cell" if simulated else "a blue cell has none"
+        yield f"Orange and red mark each value {side} {measure.nominal_name}, however slightly; {blue}."
+    if grey:
+        yield (
+            "A grey cell is past it within chance."
+            if measure.allowance
+            else "A grey cell has no finite value."
+        )
+
+
+def _worst(rows: pd.DataFrame, places: dict[str, Any], measure: Measure, level: float) -> Floats:
+    """Over the other parameters. One value with no colour makes its cell grey, unless another falls short."""
+    across, up = places
+    cells = rows.groupby([up, across])["shown"]
+    worst = cells.min() if measure.higher_is_better else cells.max()
+    falls_short = (measure.miss(worst) > measure.allowance * (1 - level) + ROUNDING) & bool(measure.allowance)
+    worst = worst.where(falls_short | (cells.count() == cells.size()))
+    return worst.unstack().loc[places[up], places[across]].to_numpy()
 
 
 def _axes(selection: Selection, along: str | Sequence[str]) -> list[str]:
@@ -139,7 +155,7 @@ def _colours(measure: Measure, level: float, values: "pd.Series[float]") -> dict
     if not measure.allowance:
         return {"cmap": "viridis", "vmin": values.min(), "vmax": values.max()}
     allowed = measure.allowance * (1 - level)
-    if 1 - level < STRICT:
+    if is_strict(level):
         steps = [float(f"{allowed * step:.1e}") for step in _STRICT_STEPS]
     else:
         steps = [allowed + float(f"{allowed * (step - 1):.2g}") for step in _STEPS]
@@ -158,7 +174,7 @@ def _colour_bar(sheet: Sheet, image: Any, name: str, measure: Measure, level: fl
     bar = sheet.axes[0].figure.colorbar(
         image, ax=sheet.axes, aspect=7 * height * shrink, shrink=shrink, pad=0.02
     )
-    bar.set_label(wrapped(name, 55 * height * shrink))
+    bar.set_label(wrapped(name, 55 * height * shrink), **PLAIN)
     bar.ax.spines[:].set_visible(False)
     if measure.allowance:
         nominal = min(image.norm.boundaries, key=lambda edge: abs(edge - measure.nominal(level)))
@@ -169,21 +185,17 @@ def _colour_bar(sheet: Sheet, image: Any, name: str, measure: Measure, level: fl
 
 
 def _ordered(column: "pd.Series[Any]") -> Any:
-    return (
-        np.unique(column)
-        if pd.api.types.is_numeric_dtype(column)
-        else np.array(column.unique(), dtype=object)
-    )
+    if pd.api.types.is_numeric_dtype(column):
+        return np.unique(column)
+    return np.array(column.unique(), dtype=object)
 
 
 def _cells(axis: Any, values: Any) -> tuple[float, float]:
     """An even grid is drawn to scale. Any other gets a cell for each value, which its tick names."""
-    if (
-        len(values) > 6
-        and values.dtype != object
-        and np.allclose(np.diff(values), step := values[1] - values[0], atol=0)
-    ):
-        return values[0] - step / 2, values[-1] + step / 2
+    if len(values) > 6 and values.dtype != object:
+        step = values[1] - values[0]
+        if np.allclose(np.diff(values), step, atol=0):
+            return values[0] - step / 2, values[-1] + step / 2
     names = [value if isinstance(value, str) else short(value) for value in values]
     places = range(0, len(values), math.ceil(len(values) / 12))
     set_ticks(axis, [0, len(values) - 1, *places], lambda place: names[round(place) % len(names)])

@@ -22,7 +22,7 @@ from .ranking import LENGTH_NAMES
 from .ranking_plots import plot_differences, plot_tradeoff
 from .reproduce import study_file
 from .selection import NoData, Selection, selections, text_of
-from .style import Figure
+from .style import NARROW, WIDTH, Figure
 from .tables import SUFFIXES, format_table
 from .verdicts import caveats, verdict
 
@@ -84,11 +84,12 @@ def report_files(results: Results, forms: tuple[str, ...] = ("pdf",)) -> dict[st
         }
     for selection in selections(results):
         shown = []
-        for kind, title, figure in _figures(selection):
-            name, svg = figure_name(kind, selection), figure.settled().rendered("svg")
+        for kind, title, figure, narrow in _figures(selection):
+            name = figure_name(kind, selection)
             files |= {f"figures/{name}.{form}": figure.rendered(form) for form in forms}
             shown.append(
-                {"name": name, "title": title, "caption": figure.caption, "svg": b64encode(svg).decode()}
+                {"name": name, "title": title, "caption": figure.caption}
+                | {"svg": _embedded(figure), "narrow": _embedded(narrow)}
             )
         sections.append(_answer(selection) | {"figures": shown})
     page = _TEMPLATES.get_template("report.html").render(
@@ -108,10 +109,17 @@ def report_files(results: Results, forms: tuple[str, ...] = ("pdf",)) -> dict[st
     return files | {"report.html": page.encode(errors="replace")}
 
 
-def _figures(selection: Selection) -> Iterator[tuple[str, str, Figure]]:
+def _figures(selection: Selection) -> Iterator[tuple[str, str, Figure, Figure]]:
+    """Each at its usual width, and laid out again for a phone."""
+    where = {"target": selection.target, "level": selection.level}
     for kind, (title, plot) in FIGURES.items():
         with suppress(NoData):
-            yield kind, title, plot(selection.results, target=selection.target, level=selection.level)
+            wide, narrow = (plot(selection.results, figwidth=width, **where) for width in (WIDTH, NARROW))
+            yield kind, title, wide.settled(), narrow.settled()
+
+
+def _embedded(figure: Figure) -> str:
+    return b64encode(figure.rendered("svg")).decode()
 
 
 def _answer(selection: Selection) -> dict[str, Any]:

@@ -86,7 +86,7 @@ def plot_tradeoff(
     if not name_points(axes, [(wrapped(text, 0.45 * sheet.room), place) for text, place in labels]):
         sheet.legend({text: mark for (text, _), mark in zip(labels, marks, strict=True)})
     return sheet.captioned(
-        f"{shown.name.capitalize()} against the lowest coverage{over}, for {selection.subject}.",
+        f"{shown.name} against the lowest coverage{over}, for {selection.subject}.",
         "A hollow mark falls short of its level.",
         f"Of the filled ones, the {'highest' if shown.higher_is_better else 'lowest'} is best.",
         "Bars are 95% Monte Carlo intervals." if result.replicates else "",

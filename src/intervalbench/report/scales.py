@@ -14,8 +14,8 @@ from ..method import Floats
 from .lettering import number, set_ticks
 from .selection import Selection
 
-STRICT = 0.009  # a lower miss rate is read by its powers of ten
-LOGARITHMIC = "The scale is logarithmic in the miss rate, and linear where that is near 0."
+_STRICT = 0.009  # a lower miss rate is read by its powers of ten
+LOGARITHMIC = "Where the measure's scale is uneven, it is logarithmic in the miss rate, and linear near 0."
 _DIP = 3  # times the nominal miss rate: on a linear axis, a deeper dip would flatten the rest
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _NAMES = {
@@ -30,6 +30,10 @@ _NAMES = {
     "failed": "share that failed",
     "infinite": "share of infinite length",
 }
+
+
+def is_strict(level: float) -> bool:
+    return bool(1 - level < _STRICT)
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,12 @@ class Measure:
     def nominal(self, level: Any) -> Any:
         return self.miss(self.allowance * (1 - level))
 
+    @property
+    def nominal_name(self) -> str:
+        if self.column == "coverage":
+            return "the nominal level"
+        return "what the level allows" if self.allowance == 1 else "half of what the level allows"
+
     def text(self, value: float) -> str:
         miss = self.miss(value)
         if not 0 < miss < 0.00099:
@@ -88,11 +98,11 @@ class Measure:
         It turns linear near a miss rate of 0, which is then on it too.
         """
         allowed = self.allowance * (1 - np.unique(levels))
-        least = allowed.min()
-        if not least or (least >= STRICT * self.allowance and not np.any(self.miss(values) > _DIP * least)):
+        least, strict = allowed.min(), is_strict(np.max(levels))
+        if not least or not (strict or np.any(self.miss(values) > _DIP * least)):
             return False
-        strict = least < STRICT * self.allowance
-        knee, sign = max(least / 100, ROUNDING) if strict else least, -1 if self.higher_is_better else 1
+        knee = max(least / 100, ROUNDING) if strict else least
+        sign = -1 if self.higher_is_better else 1
         functions = (
             lambda value: sign * np.arcsinh(self.miss(value) / knee),
             lambda place: self.miss(knee * np.sinh(sign * place)),
@@ -100,7 +110,7 @@ class Measure:
         _set_scale(axis, "function", functions=functions)
         powers = [10.0**-power for power in range(math.ceil(-math.log10(knee)) + (not strict))]
         wide = strict and np.any(self.miss(values) > 30 * least)
-        misses = [factor * power for factor in ((1,) if wide else (1, 5, 2, 3)) for power in powers]
+        misses = [factor * power for factor in ((1,) if wide else (1, 5, 2, 3, 1.5, 7)) for power in powers]
         set_ticks(axis, [self.miss(miss) for miss in (*allowed, 0, *misses) if miss <= 1], self.text)
         return True
 
@@ -121,6 +131,7 @@ def scale_parameter(axes: Axes, values: Floats) -> None:
         rounds = np.outer((1, 3) if positive[-1] > 30 * positive[0] else (1, 5, 2), powers).ravel()
         wanted = wanted or [0, *rounds[rounds >= positive[0]]]
     set_ticks(axes.xaxis, wanted, short if wanted else number, whole=values.dtype.kind == "i")
+    axes.autoscale(axis="x")  # margins depend on the scale
 
 
 def short(value: float) -> str:

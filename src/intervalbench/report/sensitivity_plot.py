@@ -53,8 +53,8 @@ def plot_sensitivity(
     parts = [part for _, part in expected.groupby(others, sort=False)] if others else [expected]
     if len(parts) > _MOST_PANELS:
         raise ValueError(
-            f"The values of {', '.join(others)} make {len(parts)} panels, and there is room for {_MOST_PANELS}. "
-            "Give fewer rows."
+            f"The values of {', '.join(others)} make {len(parts)} panels, "
+            f"and there is room for {_MOST_PANELS}. Give fewer rows."
         )
     height, advice = 3.0 if len(parts) == 1 else 2.4, "Give fewer rows." * bool(others)
     sheet = Sheet(len(parts), height, ax, figwidth, advice=advice, sharex=True, sharey=True)
@@ -63,7 +63,7 @@ def plot_sensitivity(
     for one, part in zip(sheet.axes, parts, strict=True):
         _draw(one, part.sort_values(along), along, expected.attrs, top)
         first = part.iloc[0]
-        title = [list(names_in(part))[0], describe({key: first[key] for key in fixed}, "g")]
+        title = [names_in(part).iloc[0], describe({key: first[key] for key in fixed}, "g")]
         title += [] if along == "level" else [f"{percent(first['level'])} limit"]
         titles.append(", ".join(filter(None, title)))
     for one in sheet.axes:

@@ -10,10 +10,11 @@ from typing import Any, ParamSpec
 
 import matplotlib as mpl
 from matplotlib import figure
+from matplotlib.text import Text
 
 from ..messages import unknown
 
-WIDTH = 7.0  # inches: two columns of a journal
+WIDTH, NARROW = 7.0, 3.4  # inches: two columns of a journal; and one, or a phone
 SIZE, LINE = 8.5, 10.5  # points: of text, and from one of its lines to the next
 INK, MUTED, FAINT, MISS = "#22262b", "#687078", "#e4e7ea", "#b2182b"
 # Okabe and Ito's palette without its yellow, then Paul Tol's muted one. Markers differ too, for grey print.
@@ -24,6 +25,10 @@ COLOURS = (
 _MARKERS = "os^DvPX<>ph"
 DASHES = ("-", (0, (3, 1.2)), (0, (1, 1)), (0, (5, 1, 1, 1)))
 NOMINAL: dict[str, Any] = {"color": INK, "linewidth": 0.7, "dashes": (4, 3)}
+GRID: dict[str, Any] = {"color": FAINT, "linewidth": 0.5}
+# For users' text, on their own axes too. A ligature, as in "profile", would embed a PDF's font twice.
+PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False, "fontsize": SIZE}
+PLAIN |= {"fontfeatures": ["-liga"]} if hasattr(Text, "set_fontfeatures") else {}  # since matplotlib 3.11
 _ENDINGS = (".pdf", ".svg", ".png")
 _SAVING: Any = {"pdf.fonttype": 42, "svg.hashsalt": "intervalbench"}  # journals refuse Type 3 fonts
 _SETTINGS: Any = {
@@ -33,21 +38,19 @@ _SETTINGS: Any = {
     "text.usetex": False,
     "text.color": INK,
     "axes.titlesize": SIZE,
+    "axes.titley": 1.0,  # or it is worked out at every drawing
     "axes.titlelocation": "left",
     "axes.labelcolor": INK,
     "axes.edgecolor": MUTED,
     "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
     "axes.formatter.use_mathtext": False,
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
     "figure.labelsize": SIZE,
     "figure.titlesize": SIZE,
-    "grid.color": FAINT,
-    "grid.linewidth": 0.5,
     **{f"{axis}tick.{key}": value for axis in "xy" for key, value in (("color", MUTED), ("labelsize", 7.5))},
     **{f"{axis}tick.major.{key}": value for axis in "xy" for key, value in (("width", 0.6), ("size", 2.5))},
     "legend.frameon": False,
