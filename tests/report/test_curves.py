@@ -25,7 +25,7 @@ def test_wilson_s_curve_is_that_of_a_brute_force_sum():
     result = ib.compare("wilson", problem="proportion", p=[0, 0.5, 1], n=n, exact=True)
     for measure, event in (("coverage", abs(p - centre) <= half), ("miss_low", centre + half < p)):
         drawn = np.interp(p, *curve_of(result, measure=measure))
-        np.testing.assert_allclose(drawn, (chance * event).sum(axis=0), atol=5e-4)
+        np.testing.assert_allclose(drawn, (chance * event).sum(axis=0), atol=1e-3)  # chords between nodes
     # The deepest dip is just under the lower end for one success, where only none covers.
     assert curve_of(result)[1].min() == pytest.approx((1 - (centre - half)[1, 0]) ** n, abs=1e-6)
 

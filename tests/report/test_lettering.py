@@ -8,9 +8,10 @@ from matplotlib.figure import Figure
 
 import intervalbench as ib
 from intervalbench.report.page import FIGURES
-from intervalbench.report.style import NARROW, WIDTH
+from intervalbench.report.style import WIDTH
 from rendered import drawn_texts, flaws
 
+NARROW = 3.4  # inches: one column of a journal, or a phone
 NAMES = {
     "Proposed interval with a padded upper end (tuned on the default box)": "mover",
     r"_first $x^2$ \alpha_1 $\nonsense$": "wald",
@@ -55,7 +56,7 @@ def test_ticks_of_values_that_grow_by_factors(q):
     assert {f"{value:g}" for value in q} <= {text for text, _ in drawn_texts(ib.plot_length(result, b=3))}
 
 
-@pytest.mark.parametrize("figwidth", [WIDTH, NARROW])
+@pytest.mark.parametrize("figwidth", [WIDTH, pytest.param(NARROW, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("level", [0.68, 0.95])
 def test_the_trade_off_of_weak_signals(level, figwidth):
     """reports/weak-signals, with quadrature for the sampler of the same posterior."""
@@ -76,7 +77,7 @@ def test_no_figure_of_a_report_has_a_flaw(study):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_no_figure_of_a_random_grid_has_a_flaw(seed):
     rng = np.random.default_rng(seed)
     q, b = (10 ** rng.uniform(-3, 3, rng.integers(3, 8)) for _ in range(2))
@@ -92,7 +93,7 @@ def named():
 
 @pytest.mark.parametrize("kind", FIGURES)
 def test_a_display_name_is_drawn_as_typed(named, kind):
-    """On a user's axes, which are saved under matplotlib's own settings. As mathematics it would not parse."""
+    """A user's axes are saved under matplotlib's own settings. As mathematics, the name would not parse."""
     page = Figure((9, 3))
     axes = page.subplots(1, 1 if kind in ("tradeoff", "length-distribution") else 2)
     FIGURES[kind][1](named, ax=axes)

@@ -41,7 +41,7 @@ def wrapped(text: str, room: float) -> str:
     lines = text = "".join(letter if letter.isprintable() else "\N{REPLACEMENT CHARACTER}" for letter in text)
     letters = int(1.2 * len(text) * room / max(width_of(text), 1))
     while width_of(lines) > room and letters > 2:
-        marked = re.sub(rf"\S{{{letters + 1},}}", lambda word: re.sub("[(=_-]", "\\g<0>\v", word[0]), text)
+        marked = re.sub(rf"\S{{{letters + 1},}}", lambda word: re.sub("[(=-]", "\\g<0>\v", word[0]), text)
         lines = textwrap.fill(
             marked,
             letters,

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ from .ranking import LENGTH_NAMES
 from .ranking_plots import plot_differences, plot_tradeoff
 from .reproduce import study_file
 from .selection import NoData, Selection, selections, text_of
-from .style import NARROW, WIDTH, Figure
+from .style import Figure
 from .tables import SUFFIXES, format_table
 from .verdicts import caveats, verdict
 
@@ -35,6 +36,7 @@ FIGURES: dict[str, tuple[str, Callable[..., Figure]]] = {
     "zip": ("Zip plot", plot_zip),
     "differences": ("Paired differences", plot_differences),
 }
+_PHONE_WIDTH = 3.6  # inches: on a screen of 390 px, text is then 10.5 px or more
 _TEMPLATES = Environment(
     loader=PackageLoader("intervalbench.report"),
     autoescape=True,
@@ -74,7 +76,7 @@ def figure_name(kind: str, selection: Selection) -> str:
 
 
 def report_files(results: Results, forms: tuple[str, ...] = ("pdf",)) -> dict[str, bytes]:
-    """Every file of the report, by its path in the study's folder. With no `forms`, the page links to none."""
+    """Every file of the report, by its path in the study's folder. With no `forms`, the page has no links."""
     files: dict[str, bytes] = {}
     tables, sections = report_tables(results), []
     for name, table in tables.items():
@@ -84,13 +86,11 @@ def report_files(results: Results, forms: tuple[str, ...] = ("pdf",)) -> dict[st
         }
     for selection in selections(results):
         shown = []
-        for kind, title, figure, narrow in _figures(selection):
+        for kind, title, wide, narrow in _figures(selection):
             name = figure_name(kind, selection)
-            files |= {f"figures/{name}.{form}": figure.rendered(form) for form in forms}
-            shown.append(
-                {"name": name, "title": title, "caption": figure.caption}
-                | {"svg": _embedded(figure), "narrow": _embedded(narrow)}
-            )
+            files |= {f"figures/{name}.{form}": wide.rendered(form) for form in forms}
+            images = {"wide": _image(wide), "narrow": _image(narrow)}
+            shown.append({"name": name, "title": title, "caption": wide.caption, **images})
         sections.append(_answer(selection) | {"figures": shown})
     page = _TEMPLATES.get_template("report.html").render(
         study=results.study,
@@ -110,16 +110,15 @@ def report_files(results: Results, forms: tuple[str, ...] = ("pdf",)) -> dict[st
 
 
 def _figures(selection: Selection) -> Iterator[tuple[str, str, Figure, Figure]]:
-    """Each at its usual width, and laid out again for a phone."""
-    where = {"target": selection.target, "level": selection.level}
+    """Each as it is for paper, and laid out again for a phone."""
     for kind, (title, plot) in FIGURES.items():
+        draw = partial(plot, selection.results, target=selection.target, level=selection.level)
         with suppress(NoData):
-            wide, narrow = (plot(selection.results, figwidth=width, **where) for width in (WIDTH, NARROW))
-            yield kind, title, wide.settled(), narrow.settled()
+            yield kind, title, draw().settled(), draw(figwidth=_PHONE_WIDTH).settled()
 
 
-def _embedded(figure: Figure) -> str:
-    return b64encode(figure.rendered("svg")).decode()
+def _image(figure: Figure) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(figure.rendered('svg')).decode()}"
 
 
 def _answer(selection: Selection) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from matplotlib.text import Text
 
 from ..messages import unknown
 
-WIDTH, NARROW = 7.0, 3.4  # inches: two columns of a journal; and one, or a phone
+WIDTH = 7.0  # inches: two columns of a journal
 SIZE, LINE = 8.5, 10.5  # points: of text, and from one of its lines to the next
 INK, MUTED, FAINT, MISS = "#22262b", "#687078", "#e4e7ea", "#b2182b"
 # Okabe and Ito's palette without its yellow, then Paul Tol's muted one. Markers differ too, for grey print.
