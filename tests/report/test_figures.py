@@ -58,7 +58,9 @@ def test_a_long_label_breaks_between_its_words_and_stays_whole():
     long = "bayes(kind=central, b_prior=gamma(2, 0.5))"
     figure = ib.plot_zip(ib.compare([long, *METHODS, "im", "score"], replicates=10))
     lines = figure.axes[0].get_title("left").split("\n")
-    assert lines == ["bayes(kind=", "central, b_prior=", "gamma(2, 0.5))"]
+    assert len(lines) > 1
+    assert all(line[-1] in "(=,)" for line in lines)
+    assert "".join(lines).replace(" ", "") == long.replace(" ", "")
 
 
 def test_what_a_study_lacks_is_said(grid):

@@ -1,9 +1,9 @@
 """Exact coverage between a study's scenarios. It jumps wherever the truth passes the end of an interval."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ..method import Floats, Query
 from .brackets import Budget, TooDear
 from .evaluate import SOUND, Ends
 from .exact import exact_blocks
-from .jobs import Job
+from .jobs import Evaluator, Job
 from .measures import sums_of
 from .outcomes import Table, outcomes_within
 from .scenarios import Scenarios
@@ -26,56 +26,78 @@ _LEFT_OUT = 1e-5  # of 1 - level, on each side of each count
 # Past either limit on one curve, only its largest jumps get corners.
 _MOST_JUMPS = 5000
 _MOST_TERMS = 5_000_000  # outcomes times places
+Curve = tuple[Floats, Floats]  # places along the parameter, and the measure there
+# A report draws each figure at two widths.
+_TRACED: WeakKeyDictionary[Views, dict[Hashable, Curve | None]] = WeakKeyDictionary()
 
 
-@dataclass
+class _Budgeted(Evaluator):
+    """Takes each interval once from another evaluator. A method that must be called gets a few seconds."""
+
+    def __init__(self, source: Evaluator) -> None:
+        super().__init__()
+        self._source = source
+        self._budgets: dict[str, Budget] = defaultdict(lambda: Budget(source, 0))
+
+    def compute(self, jobs: list[Job]) -> None:
+        for job in jobs:
+            self._budgets[job.label].spend(job)
+            self.pieces(job).append(job.piece(self._source([job])[0]))
+
+
 class Tracer:
-    """Curves of one of `JUMPING` along a parameter. Methods that it has to call get a few seconds each."""
+    """Curves of one of `JUMPING` along a parameter."""
 
-    views: Views
-    along: str
-    measure: str
+    def __init__(self, views: Views, along: str, measure: str) -> None:
+        self.views, self.along, self.measure = views, along, measure
+        self._evaluator = _Budgeted(views.evaluator)
+        self._node_tables: dict[Hashable, list[Table]] = {}  # which the methods share
 
-    def __post_init__(self) -> None:
-        self._budgets: dict[str, Budget] = defaultdict(lambda: Budget(self.views.evaluator, 0))
-
-    def curve(self, row: Mapping[str, Any], values: Floats) -> tuple[Floats, Floats] | None:
+    def curve(self, row: Mapping[str, Any], values: Floats) -> Curve | None:
         """Through a row of the summary, over the span of `values`, with both sides of each jump.
 
         None if the truth stays where it is. Raises TooDear or ValueError if the intervals cannot be had.
         """
+        path = (
+            self.along,
+            *values,
+            *(row[name] for name in ("target", "level", *self.views.plan.scenarios.shown)),
+        )
+        traced, key = _TRACED.setdefault(self.views, {}), (self.measure, row["method"], path)
+        if key not in traced:
+            traced[key] = self._trace(row, values, path)
+        return traced[key]
+
+    def _trace(self, row: Mapping[str, Any], values: Floats, path: Hashable) -> Curve | None:
         plan, problem = self.views.plan, self.views.problem
         query = next(one for one in plan.queries if (one.target, one.level) == (row["target"], row["level"]))
-        if self.along in problem.known:
-            return None
         nodes = _nodes(values)
-        truth = self._truth(row, nodes)
-        nodes, truth = nodes[np.isfinite(truth)], truth[np.isfinite(truth)]
-        if len(nodes) < 2 or not (np.all(np.diff(truth) > 0) or np.all(np.diff(truth) < 0)):
+        nodes = nodes[np.isfinite(self._truth(row, nodes))]
+        steps = np.diff(self._truth(row, nodes))
+        if self.along in problem.known or len(nodes) < 2 or not (np.all(steps > 0) or np.all(steps < 0)):
             return None
-        order = np.argsort(truth)
-        nodes, truth = nodes[order], truth[order]
+        nodes = nodes if steps[0] > 0 else nodes[::-1]
+        truth = self._truth(row, nodes)
         room = int(_MOST_TERMS / outcomes_within(problem, self._scenarios(row, nodes), deviations=5).mean())
         if room < len(nodes):
             raise TooDear
-        tables = list(self._tables(row, nodes, query))
+        if path not in self._node_tables:
+            self._node_tables = {path: self._tables(row, nodes)}
+        tables = self._with_ends(self._node_tables[path], row["method"], query)
         jumps, sizes = _jumps(tables, truth)
         visible = np.count_nonzero(sizes >= _SMALLEST * (1 - query.level))
-        jumps = np.sort(jumps[np.argsort(-sizes)[: min(visible, room, _MOST_JUMPS)]])
-        places, truths, heights = [nodes], [truth], [self._heights(tables, truth, query)]
+        jumps = jumps[np.argsort(-sizes)[: min(visible, room, _MOST_JUMPS)]]
+        points = [(nodes, truth, self._heights(tables, truth, query))]
         if len(jumps):
             fine = _cuts(nodes, _FINE * len(nodes))  # the truth need not be linear in the parameter
             at = np.interp(jumps, self._truth(row, fine), fine)
-            tables = list(self._tables(row, at, query))
-            for way in (-np.inf, np.inf):
-                beside = np.nextafter(jumps, way)
-                places.append(at)
-                truths.append(beside)
-                heights.append(self._heights(tables, beside, query))
-        every = np.concatenate(truths)
-        order = np.argsort(every)
-        order = order[(every[order] >= truth[0]) & (every[order] <= truth[-1])]
-        return np.concatenate(places)[order], np.concatenate(heights)[order]
+            tables = self._with_ends(self._tables(row, at), row["method"], query)
+            for beside in (np.nextafter(jumps, -np.inf), np.nextafter(jumps, np.inf)):
+                points.append((at, beside, self._heights(tables, beside, query)))
+        places, truths, heights = np.hstack(points)
+        order = np.argsort(truths)
+        order = order[(truths[order] >= truth[0]) & (truths[order] <= truth[-1])]
+        return places[order], heights[order]
 
     def _truth(self, row: Mapping[str, Any], places: Floats) -> Floats:
         with np.errstate(all="ignore"):
@@ -90,15 +112,17 @@ class Tracer:
         }
         return Scenarios(columns | {self.along: places}, study.shown, len(places))
 
-    def _tables(self, row: Mapping[str, Any], places: Floats, query: Query) -> Iterator[tuple[Table, Ends]]:
-        problem, left_out = self.views.problem, _LEFT_OUT * (1 - query.level)
-        for block in exact_blocks(
-            problem, self._scenarios(row, places), None, left_out * (left_out > ROUNDING)
-        ):
-            table = block()
-            job = Job(row["method"], query, table.data)
-            self._budgets[job.label].spend(job)
-            yield table, Ends.of(self.views.evaluator([job])[0], problem, query)
+    def _tables(self, row: Mapping[str, Any], places: Floats) -> list[Table]:
+        left_out = _LEFT_OUT * (1 - row["level"])
+        left_out = left_out if left_out > ROUNDING else 0
+        return [
+            block()
+            for block in exact_blocks(self.views.problem, self._scenarios(row, places), None, left_out)
+        ]
+
+    def _with_ends(self, tables: list[Table], label: str, query: Query) -> list[tuple[Table, Ends]]:
+        found = [self._evaluator([Job(label, query, table.data)])[0] for table in tables]
+        return list(zip(tables, (Ends.of(own, self.views.problem, query) for own in found), strict=True))
 
     def _heights(self, tables: list[tuple[Table, Ends]], truth: Floats, query: Query) -> Floats:
         part, total = np.zeros((2, len(truth)))
@@ -132,10 +156,11 @@ def _jumps(tables: list[tuple[Table, Ends]], truth: Floats) -> tuple[Floats, Flo
         inside = (ends.state == SOUND) & (both >= truth[0]) & (both <= truth[-1])
         after, size = np.searchsorted(truth, both).clip(1), np.zeros(both.shape)
         for weights in table.weights():
-            for node, start, stop in zip(weights.scenarios, weights.bounds, weights.bounds[1:], strict=False):
-                rows = weights.rows[start:stop]
-                beside = (after[:, rows] == node) | (after[:, rows] == node + 1)
-                size[:, rows] += beside * weights.values[start:stop] / 2
+            node = np.repeat(weights.scenarios, np.diff(weights.bounds))
+            for end in range(2):
+                gap = after[end][weights.rows] - node
+                beside = (gap == 0) | (gap == 1)
+                size[end] += np.bincount(weights.rows[beside], weights.values[beside] / 2, len(table.data))
         found.append(both[inside])
         sizes.append(size[inside])
     jumps, which = np.unique(np.concatenate(found), return_inverse=True)

@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from ..engine.brackets import TooDear
-from ..engine.jumps import JUMPING, Tracer
+from ..engine.jumps import JUMPING, Curve, Tracer
 from ..method import Floats, Refusal
 from .arrangement import Arrangement
 from .lettering import set_ticks, wrapped
@@ -142,7 +142,7 @@ class Curves:
         except ValueError:  # a stored study whose problem or intervals are gone
             return None
 
-    def _traced(self, own: pd.DataFrame, along: str) -> tuple[Floats, Floats] | None:
+    def _traced(self, own: pd.DataFrame, along: str) -> Curve | None:
         values, method = own[along].to_numpy(), own["method"].iloc[0]
         jumping = self.measure.column in JUMPING and along in self.results.parameters
         if self.results.replicates or not jumping or values.dtype.kind != "f" or len(values) < 2:
