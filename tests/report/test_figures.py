@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 import intervalbench as ib
 from command_line import run
 from intervalbench.engine.sample import SAMPLE_SIZE
+from intervalbench.methods.count_regression import predictive
 from intervalbench.report.page import FIGURES
 
 METHODS = ["wald", "mover"]
@@ -177,3 +178,14 @@ def test_distributions_stand_over_their_intervals(tmp_path):
     assert (tmp_path / "a.svg").read_bytes().startswith(b"<?xml")
     assert "one observation, not 2" in run(*words, tmp_path / "b.svg", "--y", "1,2").err
     assert "Valid: .pdf" in run(*words, tmp_path / "c.doc", "--y", 1).err
+
+
+def test_a_predictive_check_draws_on_given_axes(monkeypatch):
+    shown, copies = ib.Data(x=np.arange(3.0), y=np.array([1, 0, 4])), np.array([[1.0, 1, 3], [0, 2, 5]])
+    monkeypatch.setattr(predictive, "replicate", lambda *_: (shown, copies))
+    page = Figure()
+    axes = page.subplots(1, 2)
+    assert predictive.plot_predictive(shown.x, shown.y, ax=axes) is page
+    assert axes[0].lines[1].get_ydata().tolist() == [1, 0, 4]
+    with pytest.raises(ValueError, match="needs 2 axes, not 1"):
+        predictive.plot_predictive(shown.x, shown.y, ax=axes[0])

@@ -119,7 +119,7 @@ class Curves:
                 (axes.axhline if self.along else axes.axvline)(nominal, **NOMINAL)
         return [*drawn, measure.nominal(levels)] if measure.allowance else drawn
 
-    def _line(self, axes: Axes, own: pd.DataFrame, along: str, look: dict[str, Any]) -> Floats:
+    def _line(self, axes: Any, own: pd.DataFrame, along: str, look: dict[str, Any]) -> Floats:
         numeric = pd.api.types.is_numeric_dtype(own[along])
         own = own.sort_values(along) if numeric else own
         places = own[along].to_numpy() if numeric else np.arange(len(own))
@@ -129,8 +129,8 @@ class Curves:
             if len(own) <= _MOST_MARKS:
                 axes.plot(places, heights, **_MARKS | look | {"linestyle": ""})
             return curve[1]
-        line = {"linewidth": 1.3 if len(own) <= 50 else 0.9, "markevery": math.ceil(len(own) / _MOST_MARKS)}
-        axes.plot(places, heights, **line | _MARKS | look | ({} if numeric else {"linewidth": 0.5}))
+        width, every = 1.3 if len(own) <= 50 else 0.9, math.ceil(len(own) / _MOST_MARKS)
+        axes.plot(places, heights, linewidth=width, markevery=every, **_MARKS, **look)
         if self.results.replicates:
             axes.fill_between(places, *self._band(own), color=look["color"], alpha=0.16, linewidth=0)
         return heights
@@ -149,7 +149,9 @@ class Curves:
             return None
         with suppress(TooDear, Refusal, ValueError):  # too many outcomes, or their intervals are not stored
             if self._tracer:
-                if curve := self._tracer.curve(own.iloc[0].to_dict(), values):
+                if curve := self._tracer.curve(
+                    {name: own[name].iloc[0] for name in self.results.key_columns}, values
+                ):
                     self._notes[_TRACED] = None
                 return curve
         self._joined[self.results.names[method]] = None

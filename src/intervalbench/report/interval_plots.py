@@ -81,8 +81,8 @@ def plot_length_distribution(
             )
             axes.plot(median, base, markersize=5, **style)
             if share := np.isinf(lengths).mean():
-                text, small = f"{percent(share, 3)} infinite", PLAIN | {"fontsize": 7.5}
-                axes.text(edges[-1], base - 0.1, text, color=style["color"], ha="right", va="bottom", **small)
+                text = f"{percent(share, 3)} infinite"
+                axes.text(edges[-1], base - 0.1, text, color=style["color"], ha="right", va="bottom", **PLAIN)
     sheet.label(f"{selection.length_name}, at {place}")
     return sheet.captioned(
         f"The {selection.length_name} of {percent(selection.level)} intervals at {place}. "

@@ -102,7 +102,7 @@ def set_ticks(
 
 
 def size_of(axes: Axes) -> Floats:
-    return np.asarray(axes.bbox.size * 72 / axes.figure.dpi)
+    return np.array(axes.bbox.size) * (72 / axes.figure.dpi)
 
 
 def name_points(axes: Axes, labels: Sequence[tuple[str, tuple[float, float]]]) -> bool:
@@ -136,9 +136,10 @@ def name_points(axes: Axes, labels: Sequence[tuple[str, tuple[float, float]]]) -
         lines += [_box(step, 1) for step in steps[best]]
     leader = {"arrowstyle": "-", "color": MUTED, "linewidth": 0.5, "shrinkA": 0, "shrinkB": 4, "patchA": None}
     for index, best in chosen.items():
-        across, up = ways[best]
+        (text, place), (across, up) = labels[index], ways[best]
         axes.annotate(
-            *labels[index],
+            text,
+            place,
             tuple(offsets[best]),
             textcoords="offset points",
             arrowprops=leader | {"relpos": (1 - ways[best]) / 2} if gaps[best] > _GAPS[0] else None,

@@ -124,7 +124,7 @@ def _worst(rows: pd.DataFrame, places: dict[str, Any], measure: Measure, level: 
     worst = cells.min() if measure.higher_is_better else cells.max()
     falls_short = (measure.miss(worst) > measure.allowance * (1 - level) + ROUNDING) & bool(measure.allowance)
     worst = worst.where(falls_short | (cells.count() == cells.size()))
-    return worst.unstack().loc[places[up], places[across]].to_numpy()
+    return np.asarray(worst.unstack().loc[places[up], places[across]])
 
 
 def _axes(selection: Selection, along: str | Sequence[str]) -> list[str]:

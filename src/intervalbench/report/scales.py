@@ -18,6 +18,11 @@ _STRICT = 0.009  # a lower miss rate is read by its powers of ten
 LOGARITHMIC = "Where the measure's scale is uneven, it is logarithmic in the miss rate, and linear near 0."
 _DIP = 3  # times the nominal miss rate: on a linear axis, a deeper dip would flatten the rest
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_TAILS: dict[str, dict[str, float]] = {
+    "two-sided": {"miss_low": 0.5, "miss_high": 0.5},
+    "upper": {"miss_low": 1},
+    "lower": {"miss_high": 1},
+}
 _NAMES = {
     "coverage": "coverage",
     "miss_low": "share wholly below the truth",
@@ -67,8 +72,7 @@ class Measure:
     @property
     def allowance(self) -> float:
         """The part of 1 - level that the level allows this kind of miss. It is 0 for any other measure."""
-        tails = {"two-sided": {"miss_low": 0.5, "miss_high": 0.5}, "upper": {"miss_low": 1}}
-        return {"coverage": 1.0, **tails.get(self.side, {"miss_high": 1})}.get(self.column, 0)
+        return 1 if self.column == "coverage" else _TAILS[self.side].get(self.column, 0)
 
     def miss(self, values: Any) -> Any:
         """Values as miss rates, and the other way round."""
