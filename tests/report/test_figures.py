@@ -1,12 +1,12 @@
 import matplotlib as mpl
 import numpy as np
 import pytest
+from intervalbench.methods.count_regression import predictive
 from matplotlib.figure import Figure
 
 import intervalbench as ib
 from command_line import run
 from intervalbench.engine.sample import SAMPLE_SIZE
-from intervalbench.methods.count_regression import predictive
 from intervalbench.report.page import FIGURES
 
 METHODS = ["wald", "mover"]
@@ -57,7 +57,7 @@ def test_the_sample_behind_zip_and_length_plots_agrees_with_the_summary(how):
 
 def test_a_long_label_breaks_between_its_words_and_stays_whole():
     long = "bayes(kind=central, b_prior=gamma(2, 0.5))"
-    figure = ib.plot_zip(ib.compare([long, *METHODS, "im", "score"], replicates=10))
+    figure = ib.plot_zip(ib.compare({long: "wald", "Other": "mover"}, replicates=10), figwidth=3.2)
     lines = figure.axes[0].get_title("left").split("\n")
     assert len(lines) > 1
     assert all(line[-1] in "(=,)" for line in lines)

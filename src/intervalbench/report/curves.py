@@ -180,13 +180,13 @@ class Curves:
             axes.update_datalim(corners, updatex=not self.along, updatey=bool(self.along))
         if self.measure.scale(axes.yaxis if self.along else axes.xaxis, finite, levels):
             self._notes[LOGARITHMIC] = None
-        axes.autoscale(axis="y" if self.along else "x")
+        axes.autoscale_view(scalex=not self.along, scaley=bool(self.along))
 
     def _scale_along(self, axes: Axes, values: "pd.Series[Any]", room: float) -> None:
         axes.grid(axis="y", **GRID)
         if self.along == "level" and is_strict(values.max()):
             Measure.of("coverage", self.selection).scale(axes.xaxis, values, values)
-            axes.autoscale(axis="x")
+            axes.autoscale_view(scaley=False)
         elif pd.api.types.is_numeric_dtype(values):
             scale_parameter(axes, np.unique(values))
         else:

@@ -102,7 +102,7 @@ def set_ticks(
 
 
 def size_of(axes: Axes) -> Floats:
-    return np.array(axes.bbox.size) * (72 / axes.figure.dpi)
+    return np.asarray(np.multiply(axes.bbox.size, 72 / axes.figure.dpi))
 
 
 def name_points(axes: Axes, labels: Sequence[tuple[str, tuple[float, float]]]) -> bool:

@@ -135,7 +135,7 @@ def scale_parameter(axes: Axes, values: Floats) -> None:
         rounds = np.outer((1, 3) if positive[-1] > 30 * positive[0] else (1, 5, 2), powers).ravel()
         wanted = wanted or [0, *rounds[rounds >= positive[0]]]
     set_ticks(axes.xaxis, wanted, short if wanted else number, whole=values.dtype.kind == "i")
-    axes.autoscale(axis="x")  # margins depend on the scale
+    axes.autoscale_view(scaley=False)  # margins depend on the scale
 
 
 def short(value: float) -> str:
