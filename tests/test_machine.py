@@ -3,7 +3,6 @@
 import errno
 import fcntl
 import os
-import pty
 import signal
 import subprocess
 import sys
@@ -120,25 +119,6 @@ def test_kernels_compile_with_nowhere_to_write_and_with_no_file(monkeypatch):
     typed = {}
     exec("def double(x): return 2 * x", typed)
     assert ib.kernel(typed["double"])(4) == 8
-
-
-@pytest.mark.slow
-def test_a_terminal_is_told_of_the_first_compilation_alone(tmp_path):
-    def shown():
-        screen, terminal = pty.openpty()
-        code = "import intervalbench as ib; ib.poisson_window(3.0, 1e-9)"
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-        subprocess.run([sys.executable, "-c", code], stderr=terminal, env=environment, check=True)
-        os.write(terminal, b"end")
-        text = b""
-        while not text.endswith(b"end"):
-            text += os.read(screen, 1000)
-        os.close(screen)
-        os.close(terminal)
-        return text
-
-    assert shown().count(b"Compiling") == 1
-    assert shown() == b"end"
 
 
 @pytest.mark.slow

@@ -21,6 +21,7 @@ from .progress import explain_wait
 Function = TypeVar("Function", bound=Callable[..., Any])
 _CORE = Path(__file__).parent
 _SHIPPED = "intervalbench.methods"
+before_first_compilation: list[Callable[[], None]] = []
 
 
 def kernel(function: Function) -> Function:
@@ -112,6 +113,8 @@ class _FirstCompilation(event.Listener):  # type: ignore[misc]
         if not self.told and isinstance(started.data["dispatcher"], _KeptKernel):
             self.told = True
             explain_wait("Compiling for this machine: some seconds, only on the first use of each method.")
+            for prepare in before_first_compilation:
+                prepare()
 
     def on_end(self, ended: event.Event) -> None:
         pass

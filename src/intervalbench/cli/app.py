@@ -3,6 +3,7 @@
 import typer
 
 from . import boxes, compare, discovery, interval, plugins, studies
+from .ahead import compiling_ahead
 from .shared import results_alone
 from .shorthand import WithShorthand
 
@@ -15,12 +16,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    compare.compare,
+    compiling_ahead("sums", "proofs")(compare.compare),
     interval.interval,
     discovery.significance,
     discovery.sensitivity,
-    boxes.worst_case,
-    boxes.calibrate,
+    compiling_ahead("proofs", "sums")(boxes.worst_case),
+    compiling_ahead("proofs", "sums")(boxes.calibrate),
     boxes.tune,
     studies.run,
     plugins.methods,

@@ -84,7 +84,7 @@ def _tabular(panel: Panel, heading_width: int, cell_width: int) -> Iterator[str]
     yield _row([_stacked(text, heading_width, align) for (text, _), align in headings])
     for number, row in enumerate(panel.rows):
         yield from [r"\midrule"] * (number == 0 or number in panel.starts)
-        yield _row([_stacked(cell, cell_width, "l", anchor="t") for cell in row])
+        yield _row([_stacked(cell, cell_width, "l", anchor="[t]") for cell in row])
     yield r"\bottomrule"
     yield r"\end{tabular}"
 
@@ -112,9 +112,9 @@ def _lines(text: str, letters: int) -> list[str]:
     return [line.replace("\v", "").replace("\0", " ") for line in wrapped] or [""]
 
 
-def _stacked(text: str, letters: int, align: str, anchor: str = "b") -> str:
+def _stacked(text: str, letters: int, align: str, anchor: str = "[b]") -> str:
     """Long text is broken into lines, since a tabular grows past the margin."""
     if len(lines := _lines(text, letters)) < 2:
         return latex_text(text)
     stack = r"\\".join(latex_text(type(text)(line)) for line in lines)
-    return rf"\begin{{tabular}}[{anchor}]{{@{{}}{align}@{{}}}}{stack}\end{{tabular}}"
+    return rf"\begin{{tabular}}{anchor}{{@{{}}{align}@{{}}}}{stack}\end{{tabular}}"
