@@ -1,16 +1,13 @@
 """Every on/off method, per interval."""
 
 import subprocess
-import tempfile
 from itertools import product
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 import intervalbench as ib
 from intervalbench.registry import lookup as registry
-from timing import GRID, Row, command, duration, timed
+from timing import GRID, Row, command, csv_of, duration, markdown, timed
 
 SIZES = {"5": 5, "1e3": 1e3, "1e6": 1e6, "1e9": 1e9}
 FLAT = ("wald", "profile", "score", "mover", "rstar", "cls")
@@ -61,13 +58,10 @@ def survey():
         "grid",
         "rows",
     ]
-    lines = ["| " + " | ".join(heads) + " |", "|---" * len(heads) + "|"]
-    with tempfile.TemporaryDirectory() as folder:
-        for method, entry in sorted(registry.methods_for("onoff").items()):
-            many = near(20, ROWS.get(method, 100_000))
-            files = [Path(folder, name) for name in ("grid.csv", "rows.csv")]
-            for file, data in zip(files, (GRID, many), strict=True):
-                pd.DataFrame(data).to_csv(file, index=False)
+    lines = []
+    for method, entry in sorted(registry.methods_for("onoff").items()):
+        many = near(20, ROWS.get(method, 100_000))
+        with csv_of(GRID) as grid_file, csv_of(many) as rows_file:
             for target in entry.default.targets if entry.default else ():
                 times = [
                     per_interval(method, data, target=target)
@@ -76,11 +70,12 @@ def survey():
                 times += [at_size(method, size, target) for size in SIZES.values()]
                 times += [
                     through_command(method, target, *words)
-                    for words in (("--y", 5, "--w", 2, "--m", 0.8), *zip(files))
+                    for words in (["--y", 5, "--w", 2, "--m", 0.8], [grid_file], [rows_file])
                 ]
-                cells = [duration(time) if time else "refused" for time in times]
-                lines.append(f"| `{method}` | {target} | " + " | ".join(cells) + " |")
-    return "\n".join(lines)
+                lines.append(
+                    [f"`{method}`", target, *(duration(time) if time else "refused" for time in times)]
+                )
+    return markdown(heads, lines)
 
 
 def measure():

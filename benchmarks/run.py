@@ -19,7 +19,9 @@ def main():
         module = import_module(f"bench_{name}")
         print(f"\n### {module.__doc__.strip().rstrip('.')}\n")
         if hasattr(module, "survey"):
-            print(module.survey(), end="\n\n")
+            print(module.survey(), end="\n\n", flush=True)
+        if not hasattr(module, "measure"):
+            continue
         print("| Job | Measured | Target | Detail |\n|---|---|---|---|")
         for row in module.measure():
             bounds = (("at most", row.at_most), ("at least", row.at_least))

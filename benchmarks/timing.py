@@ -1,4 +1,6 @@
-"""What every benchmark shares. A `bench_*.py` file defines `measure()`, which yields `Row`s."""
+"""What every benchmark shares. A `bench_*.py` file defines `measure()`, which yields `Row`s, or
+`survey()`, which returns a table of times without targets, or both.
+"""
 
 import os
 import re
@@ -6,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -95,12 +98,18 @@ def process_time(words, budget=4.0):
     return best_time(lambda: subprocess.run(words, check=True, capture_output=True, env=cached), budget)
 
 
-def file_time(columns, problem, *words):
-    """Seconds for `intervalbench interval` on a file of these counts."""
+@contextmanager
+def csv_of(columns):
+    import pandas as pd  # not at the top: peers and fresh processes import this file too
+
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "counts.csv")
-        np.savetxt(file, np.transpose([*columns.values()]), "%d", ",", header=",".join(columns), comments="")
-        return process_time(command("interval", file, "--problem", problem, *words))
+        pd.DataFrame(columns).to_csv(file, index=False)
+        yield file
+
+
+def markdown(heads, lines):
+    return "\n".join("| " + " | ".join(cells) + " |" for cells in (heads, ["---"] * len(heads), *lines))
 
 
 def time_and_memory(call):
