@@ -6,6 +6,7 @@ from html import unescape
 import pytest
 
 import intervalbench as ib
+from command_line import run
 from intervalbench.report import page
 from intervalbench.report.advice import sequels
 from intervalbench.report.extracts import report_tables
@@ -45,3 +46,12 @@ def test_every_table_and_the_page_call_a_method_by_its_display_name(monkeypatch)
     shown, _, _ = unescape(page.report_files(results)["report.html"].decode()).partition('id="rows"')
     for text in (shown, *map(ib.format_table, report_tables(results).values())):
         assert set(re.findall("Ours|Textbook|mover|wald", text)) == {"Ours", "Textbook"}
+
+
+def test_the_command_prints_advice_after_the_level_that_it_is_for(tmp_path, monkeypatch):
+    monkeypatch.setattr(page, "FIGURES", {})
+    study = tmp_path / "study.toml"
+    study.write_text('methods = ["wald"]\nlevels = [0.95, 0.5]\nexact = true\n')
+    paragraphs = run("run", study, "--out", tmp_path / "out").out.split("\n\n")
+    assert [text[:15] for text in paragraphs[:2]] == ["No method holds", "Try buehler, wh"]
+    assert "50%" in paragraphs[2]

@@ -7,7 +7,9 @@ from matplotlib.figure import Figure
 import intervalbench as ib
 from command_line import run
 from intervalbench.engine.sample import SAMPLE_SIZE
+from intervalbench.report import style
 from intervalbench.report.page import FIGURES
+from rendered import drawn_texts
 
 METHODS = ["wald", "mover"]
 
@@ -189,3 +191,43 @@ def test_a_predictive_check_draws_on_given_axes(monkeypatch):
     assert axes[0].lines[1].get_ydata().tolist() == [1, 0, 4]
     with pytest.raises(ValueError, match="needs 2 axes, not 1"):
         predictive.plot_predictive(shown.x, shown.y, ax=axes[0])
+
+
+def test_the_command_draws_what_it_printed(tmp_path, monkeypatch):
+    figures = []
+    monkeypatch.setattr(style, "save_figure", lambda figure, _: figures.append(figure))
+    counts = {"x1": 3, "n1": 6, "x2": 0, "n2": 5}
+    words = [word for name, value in counts.items() for word in (f"--{name}", value)]
+    run("interval", "--problem", "two-proportions", *words, "--target", "ratio", "--plot", tmp_path / "a.pdf")
+    (axes,) = figures[0].axes
+    assert [text.get_text() for text in axes.get_yticklabels()] == ["buehler"]
+    bar, arrow = axes.lines
+    assert bar.get_xdata()[0] == ib.interval(problem="two-proportions", target="ratio", **counts).lower
+    assert arrow.get_marker() == ">"
+
+
+@pytest.mark.slow
+def test_the_length_bound_is_rounded_down_and_clear_of_the_marks():
+    asked = {"problem": "proportion", "n": 50}
+    assert 0.21225 < ib.length_bound(**asked) < 0.2123
+    printed = run("calibrate", "--problem", "proportion", "--n", 50, "--method", "blaker").out
+    assert "bound: 0.2122." in printed
+    figure = ib.plot_tradeoff(ib.compare(["wald", "jeffreys", "blaker"], p="0:1:0.001", exact=True, **asked))
+    note, (axes,) = dict(drawn_texts(figure))["length bound 0.2122"], figure.axes
+    marks = [line.get_window_extent() for line in axes.lines if len(line.get_xdata()) == 1]
+    assert len(marks) == 3
+    assert not note.count_overlaps(marks)
+
+
+def test_a_few_huge_ends_do_not_squeeze_a_zip_plot():
+    result = ib.compare(
+        "miettinen-nurminen",
+        problem="two-proportions",
+        target="ratio",
+        p1=0.5,
+        p2=0.3,
+        n1=15,
+        n2=15,
+        exact=True,
+    )
+    assert ib.plot_zip(result).axes[0].get_xlim()[1] < 30

@@ -167,3 +167,23 @@ def test_pdflatex_prints_every_kind_of_table(result, tmp_path):
     assert "Overfull" not in (tmp_path / "fitting.log").read_text()
     printed = subprocess.check_output(["pdftotext", tmp_path / "others.pdf", "-"], text=True)
     assert all(words in printed for words in ("θ", "χ", "≤", "5%", "[U+540D]", "[1]*"))
+
+
+def test_lengths_in_the_thousands_are_set_without_decimals():
+    simulated = ib.compare("wald", q=[0, 1], b=1e6, replicates=200)
+    assert re.search(
+        r"at most 0\.\d+ for coverage and \d+ for length", ib.format_table(ib.paper_table(simulated))
+    )
+    assert "| 1234 |" in ib.format_table(pd.DataFrame({"length_bound": [1234.9]}))
+
+
+@pytest.mark.parametrize(("side", "said"), [("upper", "mean upper limit under"), ("lower", None)])
+def test_the_bound_on_a_limit_is_not_said_to_be_on_a_length(side, said):
+    text = ib.format_table(ib.calibration_table("clopper-pearson", problem="proportion", n=3, side=side))
+    assert said in text if said else "bound" not in text.lower()
+
+
+def test_the_notes_of_a_proved_table_use_its_names():
+    text = ib.format_table(ib.calibration_table({"Textbook": "wald"}, problem="proportion", n=3))
+    assert "No nominal level is enough for Textbook:" in text
+    assert "wald" not in text

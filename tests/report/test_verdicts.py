@@ -104,3 +104,15 @@ def test_a_shortfall_never_prints_as_the_level():
     for text in (ib.format_table(ib.overview(result)), ib.findings(result), terminal.comparison(result)):
         assert "0.9500" not in text
         assert "0.9499" in text
+
+
+@pytest.mark.parametrize(
+    ("upper", "said"),
+    [(10.001, "of 10.000; b has 10.001."), (10 + 1e-9, "of 10.00, but b cannot be told from it.")],
+)
+def test_lengths_that_differ_never_print_alike(upper, said):
+    methods = [
+        ib.from_function(lambda y, w, m, level: (0, 10), "a"),
+        ib.from_function(lambda y, w, m, level: (0, upper), "b"),
+    ]
+    assert said in ib.findings(ib.compare(methods, exact=True))

@@ -1,7 +1,6 @@
 """`intervalbench interval`."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -55,7 +54,7 @@ def interval(
     seed: shared.SeedOption = 0,
     form: FormatOption = None,
     plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw the distributions: .pdf, .svg or .png.")
+        Path | None, typer.Option(metavar="FILE", help="Draw intervals and densities: .pdf, .svg or .png.")
     ] = None,
 ) -> None:
     """Intervals for your own counts. Without --method, by the problem's safest method."""
@@ -68,12 +67,10 @@ def interval(
         from ..report.distributions import draw_distributions
         from ..report.style import save_figure
 
-        drawn = asked
-        if not method:  # the method for users' own data may have no distribution, so the default ones join it
-            usual = shared.plan(None, plugin, problem, level, target, side, seed)
-            others = [one for one in usual.methods if one.label not in asked.labels]
-            drawn = replace(asked, methods=(*asked.methods, *others))
-        save_figure(draw_distributions(drawn, observations.values), plot)
+        densities = any(hasattr(one, "distribution") for one in asked.methods)
+        printed = dict.fromkeys(query.target for query in asked.queries)
+        targets = asked.problem.targets if densities and not target else printed
+        save_figure(draw_distributions(asked, observations.values, targets), plot)
     form = form or (Format.csv if file else Format.table)
     print_answers(answer(asked, observations), form, terminal.answers)
 

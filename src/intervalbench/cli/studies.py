@@ -1,6 +1,7 @@
 """`intervalbench run`."""
 
 import textwrap
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -25,14 +26,14 @@ def run(
     """
     from ..report import terminal
     from ..report.advice import failures_in_box, sequels
-    from ..report.verdicts import findings
+    from ..report.verdicts import paragraphs_of
     from ..study.run import run
 
     results = run(study, out, jobs=jobs, scheduler=scheduler)
 
     def answer() -> str:
-        paragraphs = "\n\n".join([findings(results), *sequels(results)]).split("\n")
-        return "".join(
+        paragraphs = filter(None, chain(*zip(paragraphs_of(results), sequels(results), strict=True)))
+        return "\n".join(
             f"{textwrap.fill(text, terminal.WIDTH, break_on_hyphens=False)}\n" for text in paragraphs
         )
 

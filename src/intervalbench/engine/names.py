@@ -1,5 +1,6 @@
 """Display names, such as "Proposed", and finding a method of a result from any text that names it."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -52,6 +53,18 @@ def shown_by_name(table: pd.DataFrame) -> pd.DataFrame:
         if column in table and beside in list(table)[list(table).index(column) :]:
             table = table.assign(**{column: table[beside]}).drop(columns=beside)
     return table
+
+
+def note_by_name(note: str, names: Mapping[str, str]) -> str:
+    """A table's note calls a method what its row does. Only where a note names one: a label may be a word."""
+    if not names:
+        return note
+    labels = "|".join(map(re.escape, names))
+    return re.sub(
+        rf"(^|\. | for | gives | coverage of )({labels})(?=[ :,.])",
+        lambda found: found[1] + names[found[2]],
+        note,
+    )
 
 
 def option_texts(method: IntervalMethod) -> dict[str, str]:

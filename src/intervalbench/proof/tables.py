@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..engine.names import display_names, with_names
+from ..engine.names import display_names, note_by_name, with_names
 from ..engine.plan import Methods, Plan, make_plan
 from ..engine.scales import scale_names, scale_notes, with_scales
 from ..messages import describe
@@ -171,13 +171,14 @@ def survey_tunings(
     rows, remarks, notes = [], [], _Notes()
     for box, query, (text, family) in track(list(product(boxes, queries, families.items())), "methods"):
         figures: tuple[Any, ...] = (np.nan,) * len(_TUNED)
+        shown = {family.name: names.get(text, family.name)}
         try:
             tuned, value, worst, search, cautions = tune_over(family, query, [box])
         except NoValueIsEnough as error:
-            remarks.append(str(error))
+            remarks.append(note_by_name(str(error), shown))
             notes.taken_from(error.worst)
         else:
-            remarks.append(" ".join([search, *cautions]))
+            remarks.append(note_by_name(" ".join([search, *cautions]), shown))
             notes.taken_from(worst)
             figures = tuned.label, value, worst.bound, worst.mean_coverage, worst.mean_length
         row = {"method": text, **_keys(box, query), "option": family.option}
@@ -231,10 +232,10 @@ def _survey(
     names: Mapping[str, str], rows: list[dict[str, Any]], box: Box, keys: list[str], notes: _Notes
 ) -> Survey:
     title = f"{box.problem.name}, over {describe(box.ranges) or 'points'}"
-    failures = list(notes.failures.values())
+    failures = [note_by_name(text, names) for text in notes.failures.values()]
     frame = with_names(pd.DataFrame(rows), names)
     scales = scale_names(box.problem, frame["target"])
     frame = with_scales(frame, scales)
     frame.attrs = {"keys": keys, "ranges": {name: [span.low, span.high] for name, span in box.ranges.items()}}
-    remarks = [*scale_notes(scales, rows[0]["side"]), *notes.remarks]
+    remarks = [*scale_notes(scales, rows[0]["side"]), *(note_by_name(text, names) for text in notes.remarks)]
     return Survey(frame, title, keys, list(box.ranges), remarks, failures)

@@ -13,16 +13,13 @@ from ..messages import describe
 from .digits import coverage_text, percent
 from .layout import values_text
 from .proved import range_texts
-from .selection import Selection, place_of, selections
+from .selection import Selection, listed, place_of, selections
 from .standings import standings
-from .verdicts import listed
 
 
 def sequels(results: Results) -> Iterator[str]:
-    """A paragraph for each target and level that has one."""
-    for selection in selections(results):
-        if sentences := [*proofs(selection), *advice(selection)]:
-            yield " ".join(sentences)
+    """For each paragraph of the findings, the one that follows it, which may be empty."""
+    return (" ".join([*proofs(selection), *advice(selection)]) for selection in selections(results))
 
 
 def failures_in_box(results: Results) -> list[str]:

@@ -22,7 +22,7 @@ def coverage_text(coverage: float, level: float, digits: int | None = None) -> s
 
 def bound_text(bound: float, level: float, upwards: bool, digits: int | None = None) -> str:
     """Rounded outwards, so that what is printed is still a bound, and on the same side of the level."""
-    for places in range(min(digits or coverage_digits(level), 15), 16):
+    for places in range(min(coverage_digits(level) if digits is None else digits, 15), 16):
         rounded = (math.ceil if upwards else math.floor)(round(bound * 10**places, 4)) / 10**places
         if (rounded < level) == (bound < level):
             break
@@ -35,8 +35,18 @@ def length_digits(sizes: "pd.Series[float]") -> int:
     return min(12, max(0, 3 - math.floor(math.log10(typical)))) if typical > 0 else 3
 
 
-def length_text(length: float) -> str:
-    return f"{length:.{length_digits(pd.Series([length]))}f}"
+def length_texts(*lengths: float) -> list[str]:
+    """With up to three more decimals, if those tell them apart."""
+    usual = length_digits(pd.Series(lengths[:1]))
+    tries = [[f"{length:.{usual + more}f}" for length in lengths] for more in range(4)]
+    return next((texts for texts in tries if len(set(texts)) == len(texts)), tries[0])
+
+
+def length_bound_text(bound: float) -> str:
+    """Rounded down, so that it is still a bound."""
+    if not math.isfinite(bound):
+        return f"{bound:g}"
+    return bound_text(bound, math.inf, False, length_digits(pd.Series([bound])))
 
 
 def percent(share: float, digits: int = 10) -> str:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.patches import StepPatch
 
 from ..engine.results import Results
 from ..engine.sample import SAMPLE_SIZE, sample_of
@@ -11,6 +12,8 @@ from .digits import percent
 from .selection import NoData, Selection, place_of
 from .sheet import Sheet
 from .style import INK, MISS, MUTED, NOMINAL, PLAIN, WIDTH, Figure, styled
+
+_LONG_TAIL = 3  # times the reach of nine ends in ten: a ratio's few huge ends must not squeeze the rest
 
 
 def _sample(result: Results, where: dict[str, Any]) -> tuple[Selection, pd.DataFrame, str]:
@@ -121,6 +124,8 @@ def plot_zip(result: Results, *, ax: Any = None, figwidth: float = WIDTH, **wher
     if np.isneginf(sample["lower"]).any() and not ends[np.isfinite(ends)].any():
         raise NoData(f"The true {selection.target} is infinite at {place}.")
     low, high = np.quantile(ends[np.isfinite(ends)], [0.003, 0.997])
+    reach = _LONG_TAIL * np.quantile(abs(ends[np.isfinite(ends)]), 0.9) or np.inf
+    low, high = max(low, -reach), min(high, reach)
     margin = 0.05 * (max(high, 0) - min(low, 0)) or 1
     low, high = min(low, 0) - margin, max(high, 0) + margin
     count = len(selection.methods)
@@ -156,9 +161,9 @@ def plot_zip(result: Results, *, ax: Any = None, figwidth: float = WIDTH, **wher
                     "fill": True,
                     "linewidth": 0,
                 }
-                one.stairs(
-                    right[rows] + least, edges[part.start : part.stop + 1], color=fill, alpha=alpha, **shape
-                )
+                steps = right[rows] + least, edges[part.start : part.stop + 1]
+                # Not `stairs`, which is slow to work out limits that are set below.
+                one.add_artist(StepPatch(*steps, color=fill, alpha=alpha, **shape))
         one.axhspan(100 - 100 * own["lower"].isna().mean(), 100, color=MUTED, linewidth=0)
         one.axvline(0, color=INK, linewidth=0.7, zorder=0.5)  # behind, or it would hide a near miss
         one.axhline(100 * selection.level, **NOMINAL)

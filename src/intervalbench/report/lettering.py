@@ -14,7 +14,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator, NullLocator
 
 from ..method import Floats
-from .style import LINE, MUTED, PLAIN, SIZE
+from .style import LINE, MUTED, PLAIN, SIZE, SMALL
 
 _MOST_LINES = 8
 _HINTING = 1.08  # on a coarse raster, letters are up to this much wider than their outlines
@@ -105,10 +105,28 @@ def size_of(axes: Axes) -> Floats:
     return np.asarray(np.multiply(axes.bbox.size, 72 / axes.figure.dpi))
 
 
+def name_level(axes: Axes, text: str, height: float, places: Sequence[tuple[float, float]]) -> None:
+    """Beside the line across the axes at `height`, where it covers the fewest of the marks at `places`."""
+    width, marks = size_of(axes)[0], [_box(mark, 5) for mark in _in_points(axes, places)]
+    line = _in_points(axes, [(places[0][0], height)])[0, 1]
+    half = np.array([width_of(text, SMALL), height_of(text)]) / 2
+    lefts = np.linspace(4, max(4, width - 2 * half[0]), 9)
+    centres = np.array([(left + half[0], line + up * (half[1] + 2)) for up in (-1, 1) for left in lefts])
+    best = centres[_meet(np.array([_box(centre, half) for centre in centres]), marks).sum(axis=1).argmin()]
+    start, offset = ((best[0] - half[0]) / width, height), (0, best[1] - line)
+    style: dict[str, Any] = {"color": MUTED, "va": "center", "size": SMALL, "in_layout": False}
+    axes.annotate(text, start, offset, ("axes fraction", "data"), "offset points", **style)
+
+
+def _in_points(axes: Axes, places: Sequence[tuple[float, float]]) -> Floats:
+    """From the lower left corner of the axes."""
+    return np.asarray((axes.transData.transform(places) - axes.bbox.p0) * 72 / axes.figure.dpi)
+
+
 def name_points(axes: Axes, labels: Sequence[tuple[str, tuple[float, float]]]) -> bool:
     """Each name takes the best free place near its mark. If one finds none, none is written."""
     size, points = size_of(axes), 72 / axes.figure.dpi
-    marks = (axes.transData.transform([place for _, place in labels]) - axes.bbox.p0) * points
+    marks = _in_points(axes, [place for _, place in labels])
     taken = [_box(mark, 5) for mark in marks]
     taken += [(text.get_window_extent().get_points() - axes.bbox.p0) * points for text in axes.texts]
     drawn = [line.get_window_extent() for line in axes.lines if len(line.get_xydata()) > 1]  # type: ignore[arg-type]
@@ -126,7 +144,11 @@ def name_points(axes: Axes, labels: Sequence[tuple[str, tuple[float, float]]]) -
         if not free.any():
             return False
         steps = mark + offsets[:, None] * np.linspace(0.2, 1, 12)[:, None]
-        leaders = _meet(np.stack([steps, steps], axis=2).reshape(-1, 2, 2), taken[len(marks) :] or taken[:1])
+        # A leader through another mark would be read as that one's. Some are too near to keep clear of.
+        obstacles = [_box(other, 3) for other in marks if np.abs(other - mark).max() > 3] + taken[
+            len(marks) :
+        ]
+        leaders = _meet(np.stack([steps, steps], axis=2).reshape(-1, 2, 2), obstacles)
         crossed = leaders.reshape(len(gaps), -1).any(axis=1) & (gaps > _GAPS[0])
         # Without a leader, a name that is as near to another mark would be read as that one's.
         rivals = _meet(boxes, [_box(other, 11) for other in marks]).sum(axis=1) > 1
@@ -157,5 +179,5 @@ def _box(centre: Floats, half: Any) -> Floats:
 
 def _meet(boxes: Floats, others: Sequence[Floats]) -> Any:
     """By box and other, whether the two overlap. A box is its lower left and upper right corners."""
-    own, other = boxes[:, None], np.reshape(others, (1, -1, 2, 2))
+    own, other = boxes[:, None], np.reshape(others, (1, len(others), 2, 2))
     return ((own[:, :, 0] < other[:, :, 1]) & (own[:, :, 1] > other[:, :, 0])).all(axis=2)

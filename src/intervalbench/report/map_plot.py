@@ -109,6 +109,7 @@ def _key(measure: Measure, simulated: bool, grey: bool) -> Iterator[str]:
         side = "below" if measure.higher_is_better else "above"
         blue = "none was found in a blue cell" if simulated else "a blue cell has none"
         yield f"Orange and red mark each value {side} {measure.nominal_name}, however slightly; {blue}."
+        yield "A cell shows the study's scenario at its centre, and says nothing of the values around it."
     if grey:
         yield (
             "A grey cell is past it within chance."

@@ -14,6 +14,7 @@ from ..messages import number_text
 from .cells import heading, is_figure, readable, texts
 from .digits import bound_text, coverage_digits, coverage_text
 from .layout import NONE, SHORT, UNSURE, Formula, Layout, Marked, Panel, title_of, value_text
+from .ranking import LENGTH_NAMES
 
 _ASKED = ("target", "side", "level")
 _HEADINGS = {
@@ -35,6 +36,8 @@ def proved_layout(table: pd.DataFrame, about: Mapping[Any, Any]) -> Layout:
     """`about` is the table's `attrs`. What is the same in every row goes in the title."""
     table = shown_by_name(table).reset_index(drop=True)
     option = table.pop("option").iloc[0] if {"tuned", "option", "value"} <= set(table) else ""
+    if (table["side"] == "lower").any():  # that bound is from above, and far off: a rare huge limit is valid
+        table = table.drop(columns="length_bound", errors="ignore")
     ranges = about.get("ranges", {})
     keys = [name for name in dict.fromkeys([*about.get("keys", ()), *_ASKED]) if name in table]
     constant = {name: table[name].iloc[0] for name in keys if table[name].nunique(dropna=False) == 1}
@@ -124,4 +127,5 @@ def _notes(table: pd.DataFrame) -> Iterator[str]:
     if "tuned" in table:
         yield "Of the values tried and proved to reach the level, each method has the one with the best mean."
     if "length_bound" in table:
-        yield "No method that is valid everywhere has a mean length under the length bound."
+        size = LENGTH_NAMES[table["side"].iloc[0]]
+        yield f"No method that is valid everywhere has a mean {size} under the length bound."

@@ -1,5 +1,6 @@
 """Methods against each other."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,15 +9,16 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from ..engine.results import FALLS_SHORT, Results
+from ..laws import ROUNDING
 from ..messages import unknown
 from .bounds import distances
-from .digits import percent
-from .lettering import name_points, width_of, wrapped
+from .digits import length_bound_text, percent
+from .lettering import name_level, name_points, width_of, wrapped
 from .scales import LOGARITHMIC, Measure
 from .selection import NoData, Selection, listed
 from .sheet import Sheet
 from .standings import error_of_mean, gaps_from, standings
-from .style import INK, MISS, MUTED, NOMINAL, WIDTH, Figure, styled
+from .style import INK, MISS, MUTED, NOMINAL, SMALL, WIDTH, Figure, styled
 
 _MEANS_AGREE = 0.01  # the bound is drawn if each mean over the grid is this near the mean over the box
 
@@ -51,7 +53,8 @@ def plot_tradeoff(
     """
     selection = Selection.of(result, where)
     table = standings(selection).set_index("method")
-    bound, shown = _bound(selection, table), Measure.of(measure or _ranked_length(table), selection)
+    shown = Measure.of(measure or _ranked_length(table), selection)
+    bound = _bound(selection, table) if shown.column == "length" else None
     errors = selection.rows.assign(size_se=result.standard_errors[shown.column]).groupby("method")
     table["size"] = selection.rows.groupby("method")[shown.column].agg(lambda own: own.mean(skipna=False))
     table["size_se"] = pd.Series({method: error_of_mean(own, "size", selection) for method, own in errors})
@@ -75,25 +78,36 @@ def plot_tradeoff(
     mean = f", averaged{over}" if over else ""
     sheet.label(f"worst coverage{over}" if over else "coverage", shown.name + mean)
     logarithmic = _mark_level(axes, table["worst_coverage"], selection, sheet.room)
-    if bound and shown.column == "length":
+    if bound:
         axes.axhline(bound, color=MUTED, linewidth=0.8)
-        text = wrapped(f"no method that is valid everywhere is below {bound:.4g}", sheet.room)
-        _note(axes, text, (0, bound), ("axes fraction", "data"), MUTED)
     axes.margins(y=0.16)
     axes.autoscale(axis="y")
     if engine := sheet.page.get_layout_engine():
         engine.execute(sheet.page)  # names are placed by the true size of the axes
+    if bound:
+        name_level(axes, f"length bound {length_bound_text(bound)}", bound, [place for _, place in labels])
     if not name_points(axes, [(wrapped(text, 0.45 * sheet.room), place) for text, place in labels]):
         sheet.legend({text: mark for (text, _), mark in zip(labels, marks, strict=True)})
     return sheet.captioned(
         f"{shown.name} against the lowest coverage{over}, for {selection.subject}.",
-        "A hollow mark falls short of its level.",
-        f"Of the filled ones, the {'highest' if shown.higher_is_better else 'lowest'} is best.",
+        "Only the study's scenarios count: coverage between them may be lower." if over else "",
+        *_key(table, selection, shown),
+        "No method that is valid everywhere is below the length bound." if bound else "",
         "Bars are 95% Monte Carlo intervals." if result.replicates else "",
         LOGARITHMIC if logarithmic else "",
         f"Left out for no finite value: {', '.join(left_out.rename(result.names).index)}."
         * bool(len(left_out)),
     )
+
+
+def _key(table: pd.DataFrame, selection: Selection, shown: Measure) -> Iterator[str]:
+    hollow = table["verdict"] == FALLS_SHORT
+    if hollow.any():
+        yield "A hollow mark falls short of its level."
+    if (~hollow).sum() > 1:
+        yield f"Of the filled marks, the {'highest' if shown.higher_is_better else 'lowest'} is best."
+    if (hollow != (table["worst_coverage"] < selection.level - ROUNDING)).any():
+        yield "A mark is filled by its verdict, so chance can put it on the other side of the level."
 
 
 def _ranked_length(table: pd.DataFrame) -> str:
@@ -116,12 +130,8 @@ def _mark_level(axes: Axes, worst: "pd.Series[float]", selection: Selection, roo
     axes.set_xlim(*scale.inverted().transform(np.array([low, high])))
     axes.axvline(level, **NOMINAL)
     axes.axvspan(axes.get_xlim()[0], level, color=MISS, alpha=0.05, linewidth=0)
-    _note(axes, text, (0, 1), "axes fraction", MISS)
+    axes.annotate(text, (0, 1), (4, -4), "axes fraction", "offset points", color=MISS, va="top", size=SMALL)
     return logarithmic
-
-
-def _note(axes: Axes, text: str, corner: tuple[float, float], system: Any, colour: str) -> None:
-    axes.annotate(text, corner, (4, -4), system, "offset points", color=colour, va="top", fontsize=7.5)
 
 
 def _bound(selection: Selection, table: pd.DataFrame) -> float | None:

@@ -16,6 +16,7 @@ from ..messages import unknown
 
 WIDTH = 7.0  # inches: two columns of a journal
 SIZE, LINE = 8.5, 10.5  # points: of text, and from one of its lines to the next
+SMALL = 7.5  # points: of ticks and notes
 INK, MUTED, FAINT, MISS = "#22262b", "#687078", "#e4e7ea", "#b2182b"
 # Okabe and Ito's palette without its yellow, then Paul Tol's muted one. Markers differ too, for grey print.
 COLOURS = (
@@ -51,7 +52,9 @@ _SETTINGS: Any = {
     "figure.constrained_layout.use": False,
     "figure.labelsize": SIZE,
     "figure.titlesize": SIZE,
-    **{f"{axis}tick.{key}": value for axis in "xy" for key, value in (("color", MUTED), ("labelsize", 7.5))},
+    **{
+        f"{axis}tick.{key}": value for axis in "xy" for key, value in (("color", MUTED), ("labelsize", SMALL))
+    },
     **{f"{axis}tick.major.{key}": value for axis in "xy" for key, value in (("width", 0.6), ("size", 2.5))},
     "legend.frameon": False,
     "lines.linewidth": 1.3,

@@ -17,7 +17,7 @@ from ..engine.results import FALLS_SHORT, NO_SHORTFALL, Results
 from ..engine.scales import scale_notes
 from ..laws import ROUNDING
 from ..messages import describe, number_text
-from .digits import bound_text, coverage_digits, coverage_text, length_digits, percent
+from .digits import bound_text, coverage_digits, coverage_text, length_bound_text, length_digits, percent
 from .ranking import LENGTH_NAMES, ranked
 
 if TYPE_CHECKING:
@@ -176,7 +176,7 @@ def calibrations(survey: Survey) -> str:
     ):  # a rare huge lower limit is valid, so that bound is far off
         positive = frame["length_bound"].where(frame["length_bound"] > 0)  # a signed limit's need not be
         columns["over bound"] = _figures(frame["mean_length"] / positive - 1, "+.1%")
-        bounds = ", ".join(_lengths(frame.drop_duplicates(survey.keys)["length_bound"]))
+        bounds = ", ".join(map(length_bound_text, frame.drop_duplicates(survey.keys)["length_bound"]))
         notes.append(f"No method that is valid everywhere has a mean {measure} under the bound: {bounds}.")
     return _page(frame, survey.keys, survey.title, columns, notes)
 

@@ -1,15 +1,15 @@
 """The answer in words: which methods hold their level, where the others fail, and which is shortest."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..engine.results import FALLS_SHORT, HOLDS, NO_SHORTFALL, Results
-from .digits import bound_text, coverage_digits, coverage_text, length_text, percent
-from .selection import Selection, place_of, selections, text_of
+from .digits import bound_text, coverage_digits, coverage_text, length_texts, percent
+from .selection import Selection, listed, place_of, selections, text_of
 from .standings import error_of_mean, gaps_from, standings
 
 _Row = dict[Any, Any]
@@ -33,7 +33,11 @@ def findings(results: Results) -> str:
     >>> ib.findings(ib.compare(["im", "wald"], exact=True)).split(". ")[0]
     'im holds its 95% level for q in this scenario'
     """
-    return "\n\n".join(" ".join([*verdict(one), *caveats(one)]) for one in selections(results))
+    return "\n\n".join(paragraphs_of(results))
+
+
+def paragraphs_of(results: Results) -> Iterator[str]:
+    return (" ".join([*verdict(one), *caveats(one)]) for one in selections(results))
 
 
 def verdict(selection: Selection) -> Iterator[str]:
@@ -79,7 +83,8 @@ def _shortest(rivals: pd.DataFrame, selection: Selection) -> str:
     if not np.isfinite(size):
         subject = "None of these has a" if others else "It has no"
         return f"{subject} finite mean or median {selection.length_name}."
-    has = f"a {kind} {selection.length_name} of {length_text(size)}"
+    sizes = length_texts(size, *(row[f"{kind}_length"] for row in others[:1]))
+    has = f"a {kind} {selection.length_name} of {sizes[0]}"
     if not others:
         return f"It has {has}."
     second, gaps = others[0], gaps_from(selection, best["method"])
@@ -95,9 +100,9 @@ def _shortest(rivals: pd.DataFrame, selection: Selection) -> str:
     opening = (
         f"Of these, {best['name']} is {'highest' if selection.side == 'lower' else 'shortest'}, with {has}"
     )
-    if gap == 0 or gap < 2 * error:
+    if sizes[0] == sizes[1] or gap < 2 * error:
         return f"{opening}, but {second['name']} cannot be told from it."
-    return f"{opening}; {second['name']} has {length_text(second[f'{kind}_length'])}."
+    return f"{opening}; {second['name']} has {sizes[1]}."
 
 
 def _shortfall(row: _Row, selection: Selection) -> str:
@@ -155,7 +160,3 @@ def caveats(selection: Selection) -> Iterator[str]:
     table, count = _standings(selection), len(selection.rows) // len(selection.methods)
     if excused := list(table.loc[(table["verdict"] == NO_SHORTFALL) & (table["share_below"] > 0), "name"]):
         yield f"The low values of {listed(excused)} are no more than chance gives in {count:,} tests."
-
-
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

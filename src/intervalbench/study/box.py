@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..engine.jobs import Evaluator, Job
-from ..engine.names import with_names
+from ..engine.names import note_by_name, with_names
 from ..engine.plan import Plan, require_tabled, require_truth
 from ..engine.scales import LENGTH_SCALE, with_scales
 from ..engine.scenarios import Scenarios, make_scenarios
@@ -95,7 +95,9 @@ def worst_cases(
     rows = [row for rows in zip(*(part["rows"] for part in parts), strict=True) for row in rows]
     table = with_scales(with_names(pd.DataFrame(rows), plan.names), plan.length_scales)
     table.attrs = parts[0]["attrs"] | {
-        name: list(dict.fromkeys(text for part in parts for text in part["attrs"][name]))
+        name: list(
+            dict.fromkeys(note_by_name(text, plan.names) for part in parts for text in part["attrs"][name])
+        )
         for name in ("remarks", "failures")
     }
     table.attrs["remarks"] += [
