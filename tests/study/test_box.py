@@ -72,22 +72,22 @@ def test_a_second_run_proves_only_what_has_changed(bench, monkeypatch):
         lambda plan, box: proved.extend(map(str, plan.methods)) or survey(plan, box),
     )
     first = ib.run(with_box(bench.study()), bench.out).worst_cases
-    bench.rows()
+    rows = bench.rows()
     second = ib.run(with_box(bench.study(methods=["padded", "wald"])), bench.out).worst_cases
     assert (proved, second.iloc[0].to_dict()) == (["padded", "wald"], first.iloc[0].to_dict())
-    assert bench.rows() <= 48  # those that are checked again
+    assert bench.rows() <= rows + 48  # those that are checked again
     bench.edit("pad_constants.py", "2.0", "3.0")
     assert ib.run(with_box(bench.study()), bench.out).worst_cases.mean_length[0] > first.mean_length[0]
 
 
-def test_no_proof_outlives_a_change_that_only_the_box_can_see(tmp_path):
+def test_no_proof_outlives_a_change_to_one_outcome_that_only_the_box_can_see(tmp_path):
     file = tmp_path / "factor.txt"
 
     class Read(ib.IntervalMethod):
         name = "read"
 
         def interval(self, data, query):
-            return ib.Intervals(0, np.where(data.y > 0, float(file.read_text()) * data.y, 9))
+            return ib.Intervals(0, np.where((data.y == 1) & (data.w == 0), float(file.read_text()), 99))
 
     study = {"methods": Read(), "exact": True, "scenarios": {"q": 0, "b": 0}, "box": BOX}
     for factor, holds in ("9", True), ("0", False):

@@ -1,6 +1,6 @@
 """No key sees everything, such as a data file that a method reads. So some stored rows are run again."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
 
@@ -15,6 +15,7 @@ PIECES = 16  # stored batches that rows are taken from
 LIKELY = 32  # outcomes that are drawn, so that those which weigh most are checked most
 _ROUNDS = (1, 3, 12, 32)  # rows; the first round pays for imports and compiling, and so is not timed
 _SECONDS = 1.0  # no round starts that would take the total past this
+_PROOF_SECONDS = 5.0  # for a method's whole batches
 
 _Row = tuple[Job, Intervals]
 
@@ -32,6 +33,18 @@ def still_agree(stored: list[tuple[Job, Piece]], run: Callable[[list[Job]], Done
             return False
         if size > 1:
             spent, pace = spent + done.seconds, done.seconds / size
+    return True
+
+
+def all_agree(stored: Iterable[tuple[Job, Piece]], run: Callable[[list[Job]], Done]) -> bool:
+    """Whether whole pieces of a table come out again, while time lasts. One outcome can break a proof."""
+    spent = 0.0
+    for job, piece in stored:
+        done = run([replace(job, rows=piece.inputs or job.rows)])
+        if not agree(done.intervals[0], piece.intervals):
+            return False
+        if (spent := spent + done.seconds) > _PROOF_SECONDS:
+            break
     return True
 
 

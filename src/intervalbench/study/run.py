@@ -102,7 +102,7 @@ def _computed(
 ) -> Results:
     with store.opened():
         store.prepare()
-        runner = Runner(store, plan, sources, workers)
+        runner = Runner(store, plan, sources, workers, proves="box" in manifest["study"])
         results = carry_out(plan, runner, manifest, WALKED)
         manifest["keys"] = {"problem": runner.problem_key, "methods": runner.method_keys}
         code = runner.problem_key, sorted(Dependencies(sources).now(runner.local_problem).items())

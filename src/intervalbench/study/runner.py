@@ -13,7 +13,7 @@ from ..engine.plan import Plan
 from ..method import Data, Intervals
 from ..progress import track
 from .keys import Dependencies, Identity, digest
-from .recheck import LIKELY, PIECES, still_agree
+from .recheck import LIKELY, PIECES, all_agree, still_agree
 from .sources import Sources
 from .store import Store
 from .workers import Done, Workers
@@ -53,15 +53,15 @@ class Runner(StoredEvaluator):
     """Every interval comes out of the store, so a resumed run reads what any other does.
 
     A method's rows are stored in editions. An edition serves while the code that it recorded is unchanged,
-    and a few of its rows come out the same again.
+    and a few of its rows come out the same again: all of a user's method, if the study `proves` from them.
     """
 
-    def __init__(self, store: Store, plan: Plan, sources: Sources, workers: Workers) -> None:
+    def __init__(self, store: Store, plan: Plan, sources: Sources, workers: Workers, proves: bool) -> None:
         problem = Identity(plan.problem, sources)
         super().__init__(store, {}, problem.key)
         self._sources, self._workers, self._dependencies = sources, workers, Dependencies(sources)
         self._identities = {method.label: Identity(method, sources) for method in plan.methods}
-        self._plan, self.local_problem = plan, problem.local
+        self._plan, self._proves, self.local_problem = plan, proves, problem.local
         self._sizes: dict[str, BatchSize] = defaultdict(BatchSize)
 
     def __call__(self, jobs: Sequence[Job]) -> list[Intervals]:
@@ -79,9 +79,18 @@ class Runner(StoredEvaluator):
             by_key = {self.key(job): job for job in jobs}
             stored = [(by_key[key], piece) for key, piece in self.store.sample(by_key, PIECES)]
             stored[1:1] = self._likely(jobs)
-            if still_agree(stored, lambda batch: self._workers.submit(batch).result()):
+            if still_agree(stored, self._run) and all_agree(self._under_proof(jobs[0]), self._run):
                 return
         self.method_keys[label] = digest((identity, len(editions)))
+
+    def _run(self, batch: list[Job]) -> Done:
+        return self._workers.submit(batch).result()
+
+    def _under_proof(self, job: Job) -> Iterator[tuple[Job, Piece]]:
+        """The stored table of a user's method, for each query. A shipped one depends on its code alone."""
+        if self._proves and self._identities[job.label].local and isinstance(job.rows, Data):
+            for own in (replace(job, query=query) for query in self._plan.queries):
+                yield from ((own, piece) for piece in self.store.pieces(self.key(own)))
 
     def _likely(self, jobs: list[Job]) -> Iterator[tuple[Job, Piece]]:
         """Of a table, the stored rows of outcomes that are drawn from each scenario and query in turn."""
