@@ -81,6 +81,11 @@ class Figure(figure.Figure):
 
     def settled(self) -> "Figure":
         """Fix the layout, which every saving would otherwise work out again."""
+        for axes in self.axes:  # each of these would work out and measure the ticks once more, for nothing
+            axes.spines[:].set_in_layout(False)
+            for axis in (axes.xaxis, axes.yaxis):
+                if not axis.get_label_text():
+                    axis.set_label_coords(0.5, 0.5)
         with _style():
             self.get_layout_engine().execute(self)  # type: ignore[union-attr]
             self.set_layout_engine(None)
