@@ -6,7 +6,7 @@ import pandas as pd
 import intervalbench as ib
 from timing import best_time, command, csv_of, duration, markdown, process_time
 
-SMALL_BOX, LARGE_BOX = {"q": "0:6", "b": "0:8", "m": 2}, {"q": "0:60", "b": "0:80", "m": 2}
+SMALL_BOX, LARGE_BOX = {"q": "0:6", "b": "0:8", "m": 2}, {"q": "0:30", "b": "0:40", "m": 2}
 PROPORTION, TWO = {"problem": "proportion"}, {"problem": "two-proportions"}
 CALLS = {
     "compare": lambda method, **asked: ib.compare(method, **asked).verdicts,

@@ -1,6 +1,7 @@
 """Every method for proportions, an estimated background and an efficiency."""
 
 import subprocess
+import warnings
 from contextlib import suppress
 from functools import partial
 
@@ -49,8 +50,11 @@ DRAWS = {
 
 
 def seconds(method, asked, size, rows):
-    """The middle of three, each on new data, so that a table seldom serves twice. None if it is refused."""
-    with suppress(ib.Refusal):
+    """The middle of three, each on new data, so that a table seldom serves twice. None without an answer."""
+    with (
+        suppress(ib.Refusal, RuntimeWarning),
+        warnings.catch_warnings(action="error", category=RuntimeWarning),
+    ):
         batches = [DRAWS[asked["problem"]](size, rows) for _ in range(3)]
         return sorted(timed(partial(ib.interval, method, **asked, **data)) for data in batches)[1]
     return None
@@ -76,7 +80,7 @@ def cells(method, asked):
     size = MIDDLE if middle else SMALL
     rows, time = batch(method, asked, size)
     commands = through_command(method, asked, SMALL, 1), through_command(method, asked, size, rows)
-    singles = [duration(one) if one else "refused" for one in (small, middle, large)]
+    singles = [duration(one) if one else "no answer" for one in (small, middle, large)]
     return [*singles, f"{rows:,}", duration(time), *map(duration, commands)]
 
 

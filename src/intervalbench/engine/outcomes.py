@@ -47,12 +47,13 @@ def distinct(columns: Sequence[NDArray[Any]]) -> tuple[list[NDArray[Any]], Indic
 
 def places(wanted: Data, tables: Sequence[Data]) -> Indices:
     """Where each wanted outcome first stands among the rows of `tables`, or -1."""
-    kinds = np.int64(0)
+    kinds = np.zeros(len(wanted) + sum(map(len, tables)), dtype=np.int64)
     for name, column in vars(wanted).items():
         codes, values = pd.factorize(np.concatenate([*(vars(table)[name] for table in tables), column]))
-        kinds, _ = pd.factorize(kinds * len(values) + codes)  # type: ignore[assignment]
-    among, own = np.split(kinds, [np.size(kinds) - len(wanted)])
-    place_of_kind = np.full(np.size(kinds), -1)
+        if len(values) > 1:  # hashing is the cost, and a known value is often the same in every row
+            kinds = pd.factorize(kinds * len(values) + codes)[0] if kinds.any() else codes
+    among, own = np.split(kinds, [len(kinds) - len(wanted)])
+    place_of_kind = np.full(len(kinds), -1)
     place_of_kind[among[::-1]] = np.arange(len(among))[::-1]
     return place_of_kind[own]
 
