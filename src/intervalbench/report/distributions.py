@@ -142,7 +142,8 @@ def _densities(
     axes: Any, laws: dict[str, Distribution], colours: dict[str, str]
 ) -> tuple[float, list[float]]:
     """Returns the height that they need, and the ends of the part of each that shows."""
-    peaks, reach, atoms = [], [], []
+    peaks, atoms = [], []
+    reach: list[float] = []
     for label, law in laws.items():
         (curve,) = axes.plot(law.grid, law.density, color=colours[label])
         axes.fill_between(law.grid, law.density, color=colours[label], alpha=0.1, linewidth=0)
