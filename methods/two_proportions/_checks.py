@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -73,7 +73,7 @@ def large_counts(trial: Trial) -> None:
     open_end = {"upper": [0], "lower": [1]}.get(trial.query.side, [])
     served = dict(_served(trial, *((6 * k, 10 * k, 3 * k, 10 * k) for k in (1, 10**3, 10**6, 10**8))))
     reaches = [float(np.delete(np.abs(ends - estimate), open_end).max()) for ends in served.values()]
-    if np.any(np.diff(reaches) >= 0):
+    if any(later >= earlier for earlier, later in pairwise(reaches)):
         raise AssertionError(f"The ends lie {reaches} from the estimate at (x1, n1, x2, n2) = {[*served]}.")
 
 

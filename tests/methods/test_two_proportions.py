@@ -223,3 +223,9 @@ def test_each_check_finds_its_fault(failing, function):
         except AssertionError:
             failed.append(str(check))
     assert failed == ([failing] if failing else [])
+
+
+def test_an_end_that_stays_infinite_does_not_close_in():
+    endless = ib.from_function(lambda *row: (0, np.inf), "endless", problem=PROBLEM, target="ratio")
+    with pytest.raises(AssertionError, match="from the estimate"):
+        {str(check): check for check in checks_for(endless, PROBLEM)}["large_counts"](endless)
