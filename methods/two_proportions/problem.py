@@ -50,7 +50,8 @@ class TwoProportions(TrialsProblem):
     targets = ("difference", "ratio")
     signed = ("difference",)
     length_scales: ClassVar = {"ratio": LengthScale("r/(1+r)", _share)}
-    default_methods = ("wald", "agresti-caffo", "newcombe", "miettinen-nurminen", "buehler")
+    # buehler is first, so that no work is lost if it refuses a long job.
+    default_methods = ("buehler", "wald", "agresti-caffo", "newcombe", "miettinen-nurminen")
     default_box: ClassVar = {"p1": Range(0, 1), "p2": Range(0, 1)}
     headers: ClassVar = HEADERS
     bounded_over = ("p1", "p2")

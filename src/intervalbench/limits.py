@@ -25,6 +25,7 @@ MAX_OPTIMAL_TRIALS_IN_ALL = 100_000_000  # over the distinct n of one call, each
 MAX_OPTIMAL_GROUP = 200  # trials in each group, for a difference
 MAX_OPTIMAL_GROUPS_IN_ALL = 10_000  # n1 + n2, over the distinct pairs of sizes of one call
 MAX_EXACT_TEST_TRIALS = 5000  # in a group, for chan-zhang and agresti-min
+MAX_EXACT_SECONDS = 300  # predicted from the counts, for one call of buehler or an exact test on two groups
 MAX_FELDMAN_COUSINS_COUNT = 10_000_000
 MAX_SUMMED_CLS_COUNT = 500_000  # for cls(asymptotic=False) with a measured background
 MAX_IM_DRAWS = 10_000_000

@@ -195,6 +195,22 @@ def test_the_score_tests_serve_their_limit_and_refuse_more(method):
         ends(method, 1, 3, 2000, MAX_EXACT_TEST_TRIALS + 1)
 
 
+def test_hours_of_work_are_refused():
+    with pytest.raises(ib.Refusal, match=r"buehler would take about \d+ minutes .* closed forms"):
+        ib.compare(problem=PROBLEM, n1=10**9, n2=10**9)
+    with pytest.raises(ib.Refusal, match=r"chan-zhang would take about \d+ minutes"):
+        ib.worst_case("chan-zhang", problem=PROBLEM, n1=400, n2=401)
+
+
+def test_only_distinct_outcomes_count_as_work_and_a_file_goes_in_parts(monkeypatch):
+    monkeypatch.setattr("intervalbench.methods.two_proportions.exact._ends.MAX_EXACT_SECONDS", 0.001)
+    rows = pd.DataFrame({"x1": range(30), "n1": 30, "x2": 4, "n2": 20})
+    with pytest.raises(ib.Refusal):
+        ends("buehler", **rows)
+    each = [ends("buehler", [x1] * 100, 30, 4, 20)[1, -1] for x1 in rows.x1]
+    assert ib.interval_table(rows, problem=PROBLEM).upper.tolist() == each
+
+
 def test_a_file_of_small_and_huge_trials_gets_buehler():
     trials = pd.DataFrame({"x1": [7, 0, 3e6], "n1": [34, 1, 1e7], "x2": [1, 1, 0], "n2": [34, 1e9, 12]})
     found = ib.interval_table(trials, problem=PROBLEM)

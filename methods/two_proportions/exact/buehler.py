@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from intervalbench.methods._numerics.sides import ALL_SIDES
 
-from intervalbench import Data, IntervalMethod, Intervals, Query
+from intervalbench import Data, Floats, IntervalMethod, Intervals, Query
 
 from ..problem import TwoProportions
 from ._ends import mirrored_intervals
 from ._path import upper_limit
+
+_LEAST_SECONDS, _SECONDS_PER_DEVIATION = 5e-5, 3e-6  # of one end, as measured on one core
 
 
 @dataclass(frozen=True)
@@ -37,4 +40,10 @@ class TwoProportionsBuehler(IntervalMethod):
     sides = ALL_SIDES
 
     def interval(self, data: Data, query: Query) -> Intervals:
-        return mirrored_intervals(upper_limit, data, query, query.tail, query.z, query.target == "ratio")
+        settings = query.tail, query.z, query.target == "ratio"
+        return mirrored_intervals(self.name, lambda *row: upper_limit(*row, *settings), _seconds, data, query)
+
+
+def _seconds(x1: Floats, n1: Floats, x2: Floats, n2: Floats) -> Floats:
+    deviations = np.sqrt(x1 * (1 - x1 / n1)) + np.sqrt(x2 * (1 - x2 / n2))
+    return _LEAST_SECONDS + _SECONDS_PER_DEVIATION * deviations

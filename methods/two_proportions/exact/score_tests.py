@@ -12,6 +12,8 @@ from ..problem import TwoProportions
 from ._ends import mirrored_intervals
 from ._inversion import upper_end
 
+_SECONDS_PER_TRIAL = 7e-6  # for each tail of one end, as measured on one core
+
 
 @dataclass(frozen=True)
 class ChanZhang(IntervalMethod):
@@ -70,4 +72,11 @@ class AgrestiMin(IntervalMethod):
 
 def _inverted(name: str, data: Data, query: Query, error_rate: float, both_tails: bool) -> Intervals:
     refuse_beyond(MAX_EXACT_TEST_TRIALS, name, "buehler", n1=data.n1, n2=data.n2)
-    return mirrored_intervals(upper_end, data, query, error_rate, both_tails)
+    per_trial = _SECONDS_PER_TRIAL * (2 if both_tails else 1)
+    return mirrored_intervals(
+        name,
+        upper_end=lambda *row: upper_end(*row, error_rate, both_tails),
+        seconds=lambda x1, n1, x2, n2: per_trial * (n1 + n2),
+        data=data,
+        query=query,
+    )
