@@ -56,7 +56,8 @@ def fewest_accepted(n, difference, whole):
 @slow
 @pytest.mark.parametrize("n", [10, 20, 50])
 def test_the_bounds_for_a_difference_are_those_of_the_programmes(n):
-    differences = (np.arange(50) + 0.5) / 50  # the negative ones mirror these
+    points = 150 if n == 10 else 50  # a small table's whole numbers jump further
+    differences = (np.arange(points) + 0.5) / points  # the negative ones mirror these
     accepted = np.array([fewest_accepted(n, difference, whole=False) for difference in differences])
     bound = ib.length_bound(problem="two-proportions", n1=n, n2=n)
     assert 0 < 2 * accepted.mean() / (n + 1) ** 2 - bound < 5e-4
@@ -64,4 +65,4 @@ def test_the_bounds_for_a_difference_are_those_of_the_programmes(n):
     if n == 10:
         accepted = [fewest_accepted(n, difference, whole=True) for difference in differences]
     least = 2 * np.ceil(np.subtract(accepted, 1e-6)).mean() / (n + 1) ** 2
-    assert least == pytest.approx(figures(f"{n} a group")[2], abs=1e-3)
+    assert least == pytest.approx(figures(f"{n} a group")[2], abs=5e-4)

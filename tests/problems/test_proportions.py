@@ -81,6 +81,22 @@ def test_a_file_is_answered_but_for_its_impossible_rows(tmp_path):
     assert run("interval", file, *PROBLEM, "--n", 40).frame.upper.notna().sum() == 3
 
 
+@pytest.mark.parametrize(
+    ("last", "noted"), [("Total,10,44,0,60", True), ("c,10,44,0,61", False), ("Total,10,44,,60", False)]
+)
+def test_a_total_is_answered_with_a_note(last, noted, tmp_path):
+    file = tmp_path / "trials.csv"
+    file.write_text(f"study,x1,n1,x2,n2\na,7,34,0,40\nb,3,10,0,20\n{last}\n")
+    found = run("interval", file, *TWO, "--method", "newcombe")
+    assert ["pools them" in str(note) for note in found.frame.note] == [False, False, noted]
+    assert ("pools them" in found.err) == noted
+
+
+def test_another_problems_method_is_met_with_this_ones():
+    with pytest.raises(ValueError, match=r"blaker, .* For your own data, use clopper-pearson\.$"):
+        ib.interval("buehler", problem="proportion", x=7, n=34)
+
+
 def test_a_problems_names_are_options():
     short = run("interval", "--x", "0,7", "--n=34", *PROBLEM, *CSV)
     assert len(short.frame) == 2

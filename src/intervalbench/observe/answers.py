@@ -14,7 +14,7 @@ from ..engine.plan import Plan
 from ..messages import describe
 from ..method import Data, IntervalMethod, Intervals, Query, Refusal
 from ..progress import track
-from .notes import contradiction_text, flaw_text, flaws
+from .notes import contradiction_text, flaw_text, flaws, row_notes
 from .rows import Observations, beside
 
 
@@ -31,12 +31,12 @@ def answer(plan: Plan, observations: Observations) -> Answers:
     problem, queries = plan.problem, plan.queries
     data, shape = observations.observe(problem)
     solve = evaluate_each if shape and observations.rows is not None else evaluate
-    contradictions = problem.contradictions(data)
+    data_notes = row_notes(problem, observations, data)
     parts, failures = [], observations.failures()
-    remarks = [text for text in (plan.caveat, contradiction_text(contradictions, data)) if text]
+    remarks = [text for text in (plan.caveat, contradiction_text(data_notes, data)) if text]
     for query, method in track(list(product(queries, plan.methods)), "methods"):
         ends = solve(method, data, query)
-        notes = dict(contradictions)
+        notes = dict(data_notes)
         for what, found in flaws(problem, data, query, ends).items():
             rows = np.unique(np.nonzero(found)[0]).tolist()
             notes |= {row: f"{notes.get(row, '')} The interval {what}.".lstrip() for row in rows}

@@ -71,7 +71,8 @@ def read_observations(
     refused = problem.refused_rows(_without(gaps, values) | dict(given))
     gaps |= {int(filled[row]): reason for row, reason in refused.items()}
     used = tuple(places.values())
-    return Observations(_without(gaps, values) | dict(given), cells.kept(used), gaps, summary, used)
+    total = not given and rows - 1 not in gaps and _ends_in_total(read)
+    return Observations(_without(gaps, values) | dict(given), cells.kept(used), gaps, summary, used, total)
 
 
 def _without(gaps: Mapping[int, str], values: Mapping[str, Floats]) -> dict[str, Any]:
@@ -151,6 +152,12 @@ def _refuse_total(sheet: Sheet, problem: Problem, values: Mapping[str, Floats]) 
             f"{sheet.name}, row {sheet.cells.index[-1]} is the total of those above, but ratios do not add "
             "up. Delete it, or give it the ratio of the total exposures."
         )
+
+
+def _ends_in_total(values: Mapping[str, Floats]) -> bool:
+    """A column of zeros is no evidence either way."""
+    columns = [column for column in values.values() if column.any()]
+    return len(columns) > 1 and all(map(_ends_in_sum, columns))
 
 
 def _ends_in_sum(column: Floats) -> bool:

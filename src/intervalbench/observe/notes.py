@@ -8,9 +8,17 @@ from numpy.typing import NDArray
 from ..engine.evaluate import describe_row
 from ..method import Data, Intervals, Query
 from ..problem import Problem
+from .rows import Observations
 
 # Of the length that the data's noise alone gives. A CLs limit falls under it only in a deficit of six sigma.
 _NEARLY_COLLAPSED = 0.25
+_POOLED = "The last row adds up those above it. Its interval pools them, which can mislead if they differ."
+
+
+def row_notes(problem: Problem, observations: Observations, data: Data) -> dict[int, str]:
+    """What is to be said of each row's data, whatever the method."""
+    pooled = {len(data) - 1: _POOLED} if observations.ends_in_total and len(data) > 1 else {}
+    return pooled | dict(problem.contradictions(data))
 
 
 def flaws(problem: Problem, data: Data, query: Query, ends: Intervals) -> dict[str, NDArray[np.bool_]]:

@@ -20,6 +20,7 @@ class Observations:
     gaps: Mapping[int, str] = field(default_factory=dict)  # why a row has no values, by its position
     reading: str = ""  # how the table was understood
     used: Collection[int] = ()  # the places of the columns that hold the data
+    ends_in_total: bool = False  # whether the last row adds up those above it
 
     def observe(self, problem: Problem) -> tuple[Data, tuple[int, ...]]:
         """As `Problem.observe`. Where the rows are one data set, a gap leaves no answer at all."""

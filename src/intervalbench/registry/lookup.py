@@ -167,6 +167,7 @@ def create(name: str, problem: str, /, *arguments: Any, **options: Any) -> Inter
         if served := [other for other in problems() if name in methods_for(other)]:
             raise ValueError(
                 f"{name} does not support the problem {problem!r}. It supports: {', '.join(served)}."
+                + _alternatives(problem)
             )
         raise _with_broken(unknown("method", name, sorted(methods_for(problem))))
     if entry.default and not (arguments or options):
@@ -194,6 +195,13 @@ def create(name: str, problem: str, /, *arguments: Any, **options: Any) -> Inter
     ]:
         raise ValueError(f"{name} needs a value for {' and '.join(missing)}.")
     return entry.found(**given)
+
+
+def _alternatives(problem: str) -> str:
+    names = sorted(name for name, entry in methods_for(problem).items() if entry.default)
+    own = problems()[problem].own_data_method("two-sided") if problem in problems() else None
+    listed = f" The methods for {problem} are: {', '.join(names)}." if names else ""
+    return listed + (f" For your own data, use {own}." if own else "")
 
 
 @lru_cache(maxsize=256)
