@@ -56,7 +56,7 @@ def fewest_accepted(n, difference, whole):
 @slow
 @pytest.mark.parametrize("n", [10, 20, 50])
 def test_the_bounds_for_a_difference_are_those_of_the_programmes(n):
-    points = 150 if n == 10 else 50  # a small table's whole numbers jump further
+    points = 150 if n < 50 else 50  # a small table's whole numbers jump further
     differences = (np.arange(points) + 0.5) / points  # the negative ones mirror these
     accepted = np.array([fewest_accepted(n, difference, whole=False) for difference in differences])
     bound = ib.length_bound(problem="two-proportions", n1=n, n2=n)

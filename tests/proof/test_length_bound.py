@@ -85,6 +85,31 @@ def test_limits_on_a_difference_are_measured_with_their_sign(box):
     assert ib.length_bound(side="lower", **swapped) == pytest.approx(-upper, abs=2e-3)
 
 
+@pytest.mark.parametrize(
+    ("n", "p", "side"),
+    [(1, ib.Range(0, 1), "two-sided"), (1, ib.Range(0, 1), "upper"), (10**5, ib.Range(0.5, 0.501), "upper")],
+)
+def test_the_quadrature_never_lifts_it_over_a_valid_method(n, p, side):
+    box = {"problem": "proportion", "n": n, "p": p, "side": side, "level": 0.99999}
+    valid = ib.worst_case("clopper-pearson", **box).mean_length
+    assert 0.99 * valid < ib.length_bound(**box) < valid
+
+
+@pytest.mark.slow
+def test_a_limit_on_rare_events_is_bounded_by_the_randomized_one():
+    """A limit of -1 with the error rate's chance, and else of about 1e-8, is valid."""
+    rare = ib.Range(0, 5e-9)
+    bound = ib.length_bound(problem="two-proportions", n1=10**9, n2=10**9, p1=rare, p2=rare, side="upper")
+    assert bound == pytest.approx(-0.05, abs=1e-7)
+
+
+@pytest.mark.slow
+def test_it_does_not_matter_which_group_is_the_precise_one():
+    one = ib.length_bound(problem="two-proportions", n1=10**6, n2=10, p1=ib.Range(0, 5e-6))
+    other = ib.length_bound(problem="two-proportions", n1=10, n2=10**6, p2=ib.Range(0, 5e-6))
+    assert one == pytest.approx(other, rel=1e-4)
+
+
 def test_a_sum_of_parameters_is_bounded_as_its_one_count_is():
     alone = ib.length_bound(problem="known-background", q=4, b=0)
     assert ib.length_bound(q=3, b=1, m=1e-3, target="theta") == pytest.approx(alone, rel=0.02)

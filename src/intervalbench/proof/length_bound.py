@@ -34,6 +34,7 @@ from .tracing import ONE, Formula, trace
 
 _NEGLIGIBLE = 1e-7  # of the weight, left out of the outcomes
 _PANELS = 64
+_FAR_NARROWER = 0.5  # the share of the nuisance's span under which the pivot takes its place
 _MAX_STEPS = 150  # outwards from the box, each 1.3 times the last: to over 1e14
 _MAX_ERROR = 0.05  # of the integral, relative; beyond it the figure could not be called a bound
 
@@ -124,6 +125,11 @@ class _Truth(NamedTuple):
         factors = (float(truth.numerator.get(names, 0)) for names in ((), (pivot,), (nuisance or "",)))
         return cls(pivot, nuisance, *factors)
 
+    def swapped(self) -> "_Truth":
+        """The same truth, solved for the nuisance. It must have a slope."""
+        assert self.nuisance
+        return _Truth(self.nuisance, self.pivot, self.offset, self.slope, self.scale)
+
     def scenarios(self, box: Box, truth: float, nuisances: Floats) -> list[dict[str, Any]]:
         """Those with this truth, at these values of the nuisance or the nearest that exist."""
         limits = np.array(box.unknown[self.pivot])
@@ -171,6 +177,21 @@ class _Outcomes:
 
         start = (span.low, span.high) if span else (centre[name],) * 2
         return _grid(start, self.box.unknown[name], overlaps, self.points)
+
+
+def _with_nuisances(truth: _Truth, outcomes: _Outcomes) -> tuple[_Truth, Floats]:
+    """The values of the nuisance to try. If the pivot is held far more narrowly, the two change places.
+
+    Otherwise the grid would step over the few scenarios that share outcomes with the box.
+    """
+    if truth.nuisance is None:
+        return truth, np.zeros(1)
+    nuisances = outcomes.values_of(truth.nuisance)
+    if truth.slope:
+        pivots = outcomes.values_of(truth.pivot)
+        if np.ptp(truth.scale * pivots) < _FAR_NARROWER * np.ptp(truth.slope * nuisances):
+            return truth.swapped(), pivots
+    return truth, nuisances
 
 
 def _deviations(box: Box, corners: list[dict[str, Any]]) -> float:
@@ -237,7 +258,7 @@ def _bound(box: Box, query: Query) -> tuple[float, float]:
     points = 0 if query.side == "two-sided" else 2 + int(2 * _deviations(box, corners))
     others = np.unique(_grid((own.min(), own.max()), (low, high), lambda _: False, points))
     outcomes = _Outcomes(box, query.target, 1 + len(others))
-    nuisances = outcomes.values_of(truth.nuisance) if truth.nuisance else np.zeros(1)
+    truth, nuisances = _with_nuisances(truth, outcomes)
 
     def laws_at(value: float) -> Floats:
         laws = np.array([outcomes.probabilities(each) for each in truth.scenarios(box, value, nuisances)])
@@ -252,19 +273,21 @@ def _bound(box: Box, query: Query) -> tuple[float, float]:
         return least_chance(outcomes.weight, np.concatenate([laws_at(value), *beyond]), error)
 
     def matters(value: float) -> bool:
-        held = chance(value)
-        return held > 1e-5 if query.side != "lower" or value <= own.min() else held < query.level - 1e-3
+        # On a limit's open side the chance stays near the level, and a grid out there would blur the rest.
+        is_open = {"upper": value < own.min(), "lower": value > own.max()}.get(query.side, False)
+        return not is_open and chance(value) > 1e-5
 
     values = _grid((own.min(), own.max()), (low, high), matters, _PANELS + 1)
     chances = np.array([chance(value) for value in track(values, "length bound")])
     fine, coarse = (float(simpson(chances[::step], x=values[::step])) for step in (1, 2))
-    if abs(fine - coarse) > _MAX_ERROR * fine:
+    if (doubt := abs(fine - coarse)) > _MAX_ERROR * fine:
         raise ValueError(
             f"The length bound does not settle here: {query.target} matters too far from the box."
         )
+    integral = fine - doubt  # a valid method can come nearer to the true bound than the quadrature does
     # Outside those values, the box's own scenarios still keep the chance at the level on one side.
     if query.side == "upper":
-        return least + fine + query.level * (values[0] - least), abs(fine - coarse)
+        return least + integral + query.level * (values[0] - least), doubt
     if query.side == "lower":
-        return values[-1] - fine + error * (high - values[-1]), abs(fine - coarse)
-    return fine, abs(fine - coarse)
+        return values[-1] - integral + error * (high - values[-1]), doubt
+    return integral, doubt
