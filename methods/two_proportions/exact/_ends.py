@@ -13,9 +13,14 @@ from ..problem import EXTENTS
 
 
 def mirrored_intervals(
-    name: str, upper_end: Callable[..., float], seconds: Callable[..., Floats], data: Data, query: Query
+    name: str,
+    upper_end: Callable[..., float],
+    seconds: Callable[..., Floats],
+    data: Data,
+    query: Query,
+    *settings: object,
 ) -> Intervals:
-    """The intervals from `upper_end(x1, n1, x2, n2)`, which is asked for each end only once.
+    """The intervals from `upper_end(x1, n1, x2, n2, *settings)`, which is asked for each end only once.
 
     `seconds` takes the same counts as arrays, and says about how long each end takes. An end costs far more
     than a call, so the loop is in Python, where it needs no compiling and sees Ctrl-C.
@@ -26,7 +31,7 @@ def mirrored_intervals(
     asked = np.hstack({"lower": [swapped], "upper": [given]}.get(query.side, [swapped, given]))
     distinct, places = _distinct(asked if ratio else _canonical(asked))
     _refuse_slow(name, len(data), seconds(*distinct).sum())
-    found = (upper_end(*outcome.tolist()) for outcome in track(distinct.T, "interval ends"))
+    found = (upper_end(*outcome.tolist(), *settings) for outcome in track(distinct.T, "interval ends"))
     ends = np.fromiter(found, np.float64)[places]
     of_swapped, upper = ends[: len(data)], ends[len(ends) - len(data) :]
     lower = 1 / of_swapped if ratio else 0 - of_swapped

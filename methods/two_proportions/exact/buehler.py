@@ -41,9 +41,9 @@ class TwoProportionsBuehler(IntervalMethod):
 
     def interval(self, data: Data, query: Query) -> Intervals:
         settings = query.tail, query.z, query.target == "ratio"
-        return mirrored_intervals(self.name, lambda *row: upper_limit(*row, *settings), _seconds, data, query)
+        return mirrored_intervals(self.name, upper_limit, _seconds, data, query, *settings)
 
 
 def _seconds(x1: Floats, n1: Floats, x2: Floats, n2: Floats) -> Floats:
-    deviations = np.sqrt(x1 * (1 - x1 / n1)) + np.sqrt(x2 * (1 - x2 / n2))
+    deviations: Floats = np.sqrt(x1 * (1 - x1 / n1)) + np.sqrt(x2 * (1 - x2 / n2))
     return _LEAST_SECONDS + _SECONDS_PER_DEVIATION * deviations

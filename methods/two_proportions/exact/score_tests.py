@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from intervalbench.methods._numerics.refusals import refuse_beyond
 from intervalbench.methods._numerics.sides import ALL_SIDES
 
-from intervalbench import Data, IntervalMethod, Intervals, Query
+from intervalbench import Data, Floats, IntervalMethod, Intervals, Query
 from intervalbench.limits import MAX_EXACT_TEST_TRIALS
 
 from ..problem import TwoProportions
@@ -72,11 +72,8 @@ class AgrestiMin(IntervalMethod):
 
 def _inverted(name: str, data: Data, query: Query, error_rate: float, both_tails: bool) -> Intervals:
     refuse_beyond(MAX_EXACT_TEST_TRIALS, name, "buehler", n1=data.n1, n2=data.n2)
-    per_trial = _SECONDS_PER_TRIAL * (2 if both_tails else 1)
-    return mirrored_intervals(
-        name,
-        upper_end=lambda *row: upper_end(*row, error_rate, both_tails),
-        seconds=lambda x1, n1, x2, n2: per_trial * (n1 + n2),
-        data=data,
-        query=query,
-    )
+
+    def seconds(x1: Floats, n1: Floats, x2: Floats, n2: Floats) -> Floats:
+        return _SECONDS_PER_TRIAL * (n1 + n2) * (2 if both_tails else 1)
+
+    return mirrored_intervals(name, upper_end, seconds, data, query, error_rate, both_tails)
