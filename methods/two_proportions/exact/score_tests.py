@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from intervalbench.methods._numerics.refusals import refuse_beyond
 from intervalbench.methods._numerics.sides import ALL_SIDES
 
-from intervalbench import Data, IntervalMethod, Intervals, Query
+from intervalbench import Data, Floats, IntervalMethod, Intervals, Query
 from intervalbench.limits import MAX_EXACT_TEST_TRIALS
 
 from ..problem import TwoProportions
 from ._ends import mirrored_intervals
 from ._inversion import upper_end
+
+_SECONDS_PER_TRIAL = 7e-6  # for each tail of one end, as measured on one core
 
 
 @dataclass(frozen=True)
@@ -70,4 +72,8 @@ class AgrestiMin(IntervalMethod):
 
 def _inverted(name: str, data: Data, query: Query, error_rate: float, both_tails: bool) -> Intervals:
     refuse_beyond(MAX_EXACT_TEST_TRIALS, name, "buehler", n1=data.n1, n2=data.n2)
-    return mirrored_intervals(upper_end, data, query, error_rate, both_tails)
+
+    def seconds(x1: Floats, n1: Floats, x2: Floats, n2: Floats) -> Floats:
+        return _SECONDS_PER_TRIAL * (n1 + n2) * (2 if both_tails else 1)
+
+    return mirrored_intervals(name, upper_end, seconds, data, query, error_rate, both_tails)
