@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 
+import cloudpickle
 import pytest
 
 import intervalbench as ib
@@ -115,10 +116,22 @@ def test_kernels_compile_with_nowhere_to_write_and_with_no_file(monkeypatch):
 
     monkeypatch.setattr(kernels, "TemporaryFile", refuse)
     monkeypatch.setattr(kernels, "_cache_folder", kernels._cache_folder.__wrapped__)
-    assert kernels.kernel(ib.poisson_window.py_func).stats.cache_path is None
+    window = kernels.kernel(ib.poisson_window.py_func)
+    assert window(3.0, 1e-9)[0] == 0
+    assert window.stats.cache_path is None
     typed = {}
     exec("def double(x): return 2 * x", typed)
     assert ib.kernel(typed["double"])(4) == 8
+
+
+@pytest.mark.slow
+def test_a_shipped_kernel_can_be_sent_to_another_process():
+    code = "import pickle, sys; print(pickle.load(sys.stdin.buffer)(300.0, 1e-9)[0])"
+    sent = cloudpickle.dumps(ib.poisson_window)
+    assert (
+        int(subprocess.check_output([sys.executable, "-c", code], input=sent))
+        == ib.poisson_window(300.0, 1e-9)[0]
+    )
 
 
 @pytest.mark.slow

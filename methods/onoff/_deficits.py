@@ -9,10 +9,12 @@ _NOTED = 5  # sigma: as for a discovery, so that chance marks no row even of a l
 
 def deficit_notes(advice: str, *counts_and_means: tuple[Floats, Floats]) -> dict[int, str]:
     """Each count comes with its most likely mean when there is no signal; the on count is first."""
-    from scipy.special import kl_div
-
     on, background = counts_and_means[0]
-    deviance = 2 * sum(kl_div(count, mean) for count, mean in counts_and_means)
+    with np.errstate(all="ignore"):  # importing SciPy's kl_div would take a tenth of a command's time
+        deviance = 2 * sum(
+            np.where(count > 0, count * np.log(count / mean), 0) - count + mean
+            for count, mean in counts_and_means
+        )
     sigma = np.sqrt(np.where(on < background, np.abs(deviance), 0))
     return {
         row: f"The counts contradict the model, with a deficit of {sigma[row]:,.0f} sigma. {advice}"

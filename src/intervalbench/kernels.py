@@ -14,6 +14,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 from .progress import explain_wait
@@ -80,30 +81,40 @@ def _compiled(function: Function, **options: Any) -> Function:
     options |= {"nopython": True, "error_model": "numpy", "nogil": True}
     if not folder:
         return cast(Function, numba.jit(**options)(function))
-    options["no_cfunc_wrapper"] = True
-    return cast(Function, _KeptKernel(function, targetoptions=options).kept_in(folder))
+    return cast(Function, _KeptKernel(function, options | {"no_cfunc_wrapper": True}, folder))
 
 
 class _KeptKernel(CPUDispatcher):  # type: ignore[misc]
     """Other kernels call a twin with no entry from Python, since that entry is a sixth of the compiling."""
 
-    def kept_in(self, folder: Path) -> "_KeptKernel":
-        self.folder, usual = folder, numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(folder)  # numba reads it now, and not again
-        try:
-            self.enable_caching()
-        finally:
-            numba.config.CACHE_DIR = usual
-        return self
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any], folder: Path) -> None:
+        super().__init__(function, targetoptions=options)
+        self.folder = folder
+
+    @global_compiler_lock  # type: ignore[untyped-decorator]
+    def compile(self, signature: Any) -> Any:
+        """The folder is opened only now, since a run uses few of the kernels that it imports."""
+        if not self.stats.cache_path:
+            usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(self.folder)
+            try:
+                self.enable_caching()  # numba reads the setting here, and not again
+            finally:
+                numba.config.CACHE_DIR = usual
+        return super().compile(signature)
 
     @cached_property
     def _twin(self) -> "_KeptKernel":
-        options = self.targetoptions | {"no_cpython_wrapper": True}
-        return _KeptKernel(self.py_func, targetoptions=options).kept_in(self.folder / "inner")
+        return _KeptKernel(
+            self.py_func, self.targetoptions | {"no_cpython_wrapper": True}, self.folder / "inner"
+        )
 
     @property
     def _numba_type_(self) -> Any:
         return numba.types.Dispatcher(self._twin)
+
+    def _reduce_class(self) -> Any:
+        """It arrives in another process as a plain kernel, since the folder may not be there."""
+        return CPUDispatcher
 
 
 class _FirstCompilation(event.Listener):  # type: ignore[misc]
