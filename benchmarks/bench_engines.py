@@ -5,6 +5,8 @@ import subprocess
 import sys
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from timing import Row, command, duration, in_draw_units, process_time, time_and_memory, timed
 
 FAST = "['im', 'wald', 'profile']"
@@ -50,7 +52,7 @@ def compiling(*commands):
     return times[-2] - times[-1]
 
 
-def measure():
+def at_scale():
     for job, call, size, target in JOBS:
         (seconds, memory), (more_seconds, more_memory) = (
             time_and_memory(call.format(n)) for n in (size, 10 * size)
@@ -65,6 +67,9 @@ def measure():
     yield Row("100,000,000 replicates", memory, "MB", 500, detail=duration(seconds))
     seconds, memory = time_and_memory(f"ib.compare([*{FAST}, 'mover'], b=1e5, exact=True)")
     yield Row("exact sums of four methods at b = 1e5", memory, "MB", 1000, detail=duration(seconds))
+
+
+def start_up():
     without_pymc = command("compare", "--method", "im", "--method", "wald", "--method", "profile")
     one_interval = command("interval", "--y", 5, "--w", 2, "--m", 0.8)
     for job, words, imports, target in (
@@ -73,7 +78,9 @@ def measure():
         ("`interval --y 5 --w 2 --m 0.8`", one_interval, "numpy, pandas, scipy.special, numba", 1.5),
         ("the default `compare`", command("compare"), "pymc", None),
     ):
-        ours, floor = process_time(words), process_time([sys.executable, "-c", f"import {imports}"])
+        pair = words, [sys.executable, "-c", f"import {imports}"]
+        # In turns, since the machine's speed drifts by more than these differ.
+        ours, floor = np.min([[process_time(one, budget=0) for one in pair] for _ in range(6)], axis=0)
         yield Row(
             job,
             ours / floor,
@@ -81,6 +88,9 @@ def measure():
             target,
             detail=f"{duration(ours)} against {duration(floor)}",
         )
+
+
+def first_use():
     # Half of 9 s and of 7 s, at 85 ms a draw unit.
     for job, commands, target in (
         ("compiling for a first `compare`", ["compare"], 53),
@@ -88,3 +98,8 @@ def measure():
         ("for a `worst-case` with nothing before it", ["worst-case"], None),
     ):
         yield in_draw_units(job, min(compiling(*commands) for _ in range(2)), target)
+
+
+def measure():
+    for part in (at_scale, start_up, first_use):
+        yield from part()

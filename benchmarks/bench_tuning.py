@@ -1,5 +1,6 @@
 """Tuning an option, and a proof in which the true exposure ratio ranges."""
 
+import runpy
 import tempfile
 from pathlib import Path
 
@@ -23,19 +24,19 @@ class Padded(IntervalMethod):
 """
 
 
-def tuning(**box):
-    return best_time(lambda: ib.tune("padded", options={"pad": ib.Range(0, 8)}, **box))
+def tuning(method, **box):
+    return best_time(lambda: ib.tune(method, options={"pad": ib.Range(0, 8)}, **box))
 
 
 def measure():
     with tempfile.TemporaryDirectory() as folder:
         plugin = Path(folder, "padded.py")
         plugin.write_text(PLUGIN)
-        ib.load_plugin(plugin)
-        yield in_draw_units("`tune` of `padded`, default box", tuning(), 30)
+        padded = runpy.run_path(plugin)["Padded"]  # not registered, or other benchmarks would find it
+        yield in_draw_units("`tune` of `padded`, default box", tuning(padded), 30)
         words = command("tune", "--plugin", plugin, "--method", "padded", "--option", "pad=0:8")
         yield in_draw_units("the same as a command", process_time(words), 30)
-        large = tuning(q=ib.Range(0, 100), b=ib.Range(0, 100))
+        large = tuning(padded, q=ib.Range(0, 100), b=ib.Range(0, 100))
         yield in_draw_units("`tune` of `padded`, `q` and `b` in 0..100", large, None)
         wide = process_time([*words, "--q", "0:100", "--b", "0:100"])
         yield in_draw_units("the same large box as a command", wide, None)
