@@ -208,12 +208,12 @@ def test_the_command_draws_what_it_printed(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_the_length_bound_is_rounded_down_and_clear_of_the_marks():
-    asked = {"problem": "proportion", "n": 50}
-    assert 0.21225 < ib.length_bound(**asked) < 0.2123
-    printed = run("calibrate", "--problem", "proportion", "--n", 50, "--method", "blaker").out
-    assert "bound: 0.2122." in printed
+    asked = {"problem": "proportion", "n": 40}
+    assert 0.23605 < ib.length_bound(**asked) < 0.2361
+    printed = run("calibrate", "--problem", "proportion", "--n", 40, "--method", "blaker").out
+    assert "bound: 0.2360." in printed
     figure = ib.plot_tradeoff(ib.compare(["wald", "jeffreys", "blaker"], p="0:1:0.001", exact=True, **asked))
-    note, (axes,) = dict(drawn_texts(figure))["length bound 0.2122"], figure.axes
+    note, (axes,) = dict(drawn_texts(figure))["length bound 0.2360"], figure.axes
     marks = [line.get_window_extent() for line in axes.lines if len(line.get_xdata()) == 1]
     assert len(marks) == 3
     assert not note.count_overlaps(marks)

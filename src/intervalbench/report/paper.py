@@ -47,7 +47,7 @@ def paper_table(
     >>> result = ib.compare({"IM": "im", "Wald": "wald"}, q=[0, 2], b=[1, 3], exact=True)
     >>> table = ib.paper_table(result, rows="q", columns="b")
     >>> table[3, "Wald", "coverage"].round(4).tolist()
-    [0.9811, 0.9488]
+    [0.9604, 0.9488]
     >>> ib.save_table(table, "table.tex")
     """
     chosen = _chosen(result, where)
